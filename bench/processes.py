@@ -2,9 +2,10 @@
 
 import shlex
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,3 +33,14 @@ def measure(command: Command) -> Cost:
         start = time.perf_counter()
         run(["time", "--format=%M", f"--output={peak_kib.name}", *command])
         return Cost(time.perf_counter() - start, 1024 * int(peak_kib.read()))
+
+
+def in_scratch(work: Callable[[Path], None]) -> int:
+    """Calls `work` with a temporary folder, and returns the exit status. A failure is one message."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            work(Path(folder))
+        except (OSError, RuntimeError, ValueError) as error:
+            print(error, file=sys.stderr)
+            return 1
+    return 0
