@@ -1,6 +1,7 @@
 # The half of the device that has no kernels. It leaves the runtime to be linked by its user, so
 # that tests can put a simulated one behind it.
-add_library(roomcut_cuda_queue STATIC berth.cpp blas.cpp gpus.cpp queue.cpp runtime.cpp stage_timer.cpp transfers.cpp)
+add_library(roomcut_cuda_queue STATIC
+  berth.cpp blas.cpp blocks.cpp gpus.cpp launches.cpp queue.cpp runtime.cpp stage_timer.cpp transfers.cpp)
 target_include_directories(roomcut_cuda_queue SYSTEM PUBLIC ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 target_link_libraries(roomcut_cuda_queue PRIVATE roomcut_flags ${CMAKE_DL_LIBS})
 

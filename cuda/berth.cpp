@@ -31,13 +31,14 @@ GpuBerth::~GpuBerth() {
 std::byte* GpuBerth::reserve(std::size_t image_bytes, std::size_t output_bytes) {
   const CurrentGpu gpu(ordinal_);
   parts_->stream.wait();  // finds work only if the last frame was given up
-  if (image_bytes + output_bytes > room_) {
+  if (image_bytes + output_bytes > room_ || image_bytes > mirror_room_) {
     room_ = 0;
     parts_->mirror.reset();
     parts_->pinned.reset();
     parts_->pinned = make_pinned(image_bytes + output_bytes);
-    parts_->mirror = parts_->stream.allocate(image_bytes + output_bytes);
+    parts_->mirror = parts_->stream.allocate(image_bytes);
     room_ = image_bytes + output_bytes;
+    mirror_room_ = image_bytes;
   }
   image_bytes_ = image_bytes;
   return parts_->pinned.get();
@@ -72,12 +73,7 @@ bool GpuBerth::copy_out(const Stream& kernels, void* host, const void* device, s
   std::size_t offset = image_bytes_;
   for (std::size_t i = 0; i < outputs_.size(); offset += outputs_[i++].size()) {
     if (host != outputs_[i].data() || bytes != outputs_[i].size() || offset + bytes > room_) continue;
-    kernels.follow(parts_->arrived);  // which is after the mirror was allocated
-    kernels.copy(parts_->mirror.get() + offset, device, bytes, cudaMemcpyDeviceToDevice);
-    kernels.record(parts_->computed);
-    parts_->stream.follow(parts_->computed);
-    parts_->stream.copy(parts_->pinned.get() + offset, parts_->mirror.get() + offset, bytes,
-                        cudaMemcpyDeviceToHost);
+    kernels.copy(parts_->pinned.get() + offset, device, bytes, cudaMemcpyDeviceToHost);
     under_way_[i] = true;
     return true;
   }
@@ -85,8 +81,6 @@ bool GpuBerth::copy_out(const Stream& kernels, void* host, const void* device, s
 }
 
 void GpuBerth::deliver() {
-  const CurrentGpu gpu(ordinal_);
-  parts_->stream.wait();
   std::size_t offset = image_bytes_;
   for (std::size_t i = 0; i < outputs_.size(); offset += outputs_[i++].size()) {
     if (under_way_[i]) std::memcpy(outputs_[i].data(), parts_->pinned.get() + offset, outputs_[i].size());

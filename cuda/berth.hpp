@@ -7,8 +7,8 @@
 
 namespace roomcut::on_cuda {
 
-/// Pinned memory with a mirror on the GPU, and a stream that copies between them. The kernels' stream only
-/// copies to and from the mirror, which is some fifty times as fast as the bus.
+/// Pinned memory, and a stream that sends the images ahead to a mirror on the GPU. The outputs come back in
+/// the kernels' stream, so that the one wait for the kernels brings them too.
 class GpuBerth final : public Berth {
  public:
   explicit GpuBerth(int ordinal);
@@ -32,14 +32,13 @@ class GpuBerth final : public Berth {
     explicit Parts(int ordinal) : stream(ordinal) {}
     Stream stream;
     Event arrived = make_event(cudaEventDisableTiming);
-    Event computed = make_event(cudaEventDisableTiming);
-    Pinned pinned;  ///< the images, and then the outputs
-    Stream::Lease mirror;
+    Pinned pinned;         ///< the images, and then the outputs
+    Stream::Lease mirror;  ///< the images
   };
 
   int ordinal_;
   std::unique_ptr<Parts> parts_;
-  std::size_t room_ = 0, image_bytes_ = 0;
+  std::size_t room_ = 0, mirror_room_ = 0, image_bytes_ = 0;
   Outputs outputs_;
   std::array<bool, std::tuple_size_v<Outputs>> under_way_{};
 };

@@ -3,34 +3,37 @@
 
 #include <algorithm>
 
+#include "cuda/limits.hpp"
 #include "cuda/memory.cuh"
 #include "cuda/queue.hpp"
 #include "cuda/warp.cuh"
 
 namespace roomcut::on_cuda {
 
-// Small blocks spread a launch over a few thousand patches across all multiprocessors.
-constexpr u32 kBlockThreads = 128;
-
 __device__ inline u64 thread_in_grid() { return u64{blockIdx.x} * kBlockThreads + threadIdx.x; }
 __device__ inline u64 threads_in_grid() { return u64{gridDim.x} * kBlockThreads; }
 
-// As a __grid_constant__ the kernel is read where it lies, even if it indexes an array that it captured.
 template <class Kernel>
-__global__ void __launch_bounds__(kBlockThreads)
-    run_elements(const Count count, const __grid_constant__ Kernel kernel) {
-  const u32 size = count.value();
-  for (u64 i = thread_in_grid(); i < size; i += threads_in_grid()) kernel(static_cast<u32>(i));
+struct Job {
+  Count count;
+  Kernel kernel;
+};
+
+// As a __grid_constant__ the kernel is read where it lies, even if it indexes an array that it captured.
+// Unless told that one block on a multiprocessor will do, ptxas spills registers to make room for more.
+template <class Kernel>
+__global__ void __launch_bounds__(kBlockThreads, 1) run_elements(const __grid_constant__ Job<Kernel> job) {
+  const u32 size = job.count.value();
+  for (u64 i = thread_in_grid(); i < size; i += threads_in_grid()) job.kernel(static_cast<u32>(i));
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(kBlockThreads)
-    run_groups(const Count count, const __grid_constant__ Kernel kernel) {
+__global__ void __launch_bounds__(kBlockThreads, 1) run_groups(const __grid_constant__ Job<Kernel> job) {
   __shared__ i32 scratch[kBlockThreads / kLanes][Group::kScratchWords];
   Group group(scratch[threadIdx.x / kLanes]);
-  const u32 size = count.value();
+  const u32 size = job.count.value();
   for (u64 i = thread_in_grid() / kLanes; i < size; i += threads_in_grid() / kLanes) {
-    kernel(group, static_cast<u32>(i));
+    job.kernel(group, static_cast<u32>(i));
   }
 }
 
@@ -49,11 +52,11 @@ class Device : public Queue {
 
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) {
-    launch(run_elements<Kernel>, 1, count, kernel);
+    cover(run_elements<Kernel>, 1, count, kernel);
   }
   template <class Kernel>
   void for_each_group(Count count, const Kernel& kernel) {
-    launch(run_groups<Kernel>, kLanes, count, kernel);
+    cover(run_groups<Kernel>, kLanes, count, kernel);
   }
   template <class T, class Kernel>
   void sum_by(Count count, Span<T> totals, const Kernel& kernel) {
@@ -66,18 +69,13 @@ class Device : public Queue {
 
  private:
   template <class Kernel>
-  void launch(void (*entry)(Count, Kernel), u32 lanes_each, Count count, const Kernel& kernel) {
+  void cover(void (*entry)(Job<Kernel>), u32 lanes_each, Count count, const Kernel& kernel) {
     if (count.capacity == 0) return;
     // A count on the device may be far below its capacity, so that grid only fills the GPU, and strides.
     u64 threads = u64{count.capacity} * lanes_each;
     if (!count.held.empty()) threads = std::min<u64>(threads, resident_threads());
-
-    cudaLaunchConfig_t config{};
-    config.gridDim = dim3(static_cast<u32>((threads + kBlockThreads - 1) / kBlockThreads));
-    config.blockDim = dim3(kBlockThreads);
-    config.stream = stream().get();
-    const CurrentGpu gpu(ordinal());
-    check(cudaLaunchKernelEx(&config, entry, count, kernel), "launching a kernel");
+    launch(entry, static_cast<u32>((threads + kBlockThreads - 1) / kBlockThreads),
+           Job<Kernel>{count, kernel});
   }
 };
 

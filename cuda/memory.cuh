@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "cuda/peers.cuh"
 #include "kernels/core/span.hpp"
 
 namespace roomcut::on_cuda {
@@ -27,15 +28,20 @@ struct Memory {
   }
   template <class T>
   __device__ static void set_bits(T* at, T bits) {
-    atomicOr(reinterpret_cast<Bits<T>*>(at), static_cast<Bits<T>>(bits));
+    change<Bits<T>>(
+        at, bits, [](auto a, auto b) { return a | b; }, [](auto* to, auto all) { atomicOr(to, all); });
   }
   template <class T>
   __device__ static void raise(T* at, T value) {
-    atomicMax(reinterpret_cast<Ordered<T>*>(at), static_cast<Ordered<T>>(value));
+    change<Ordered<T>>(
+        at, value, [](auto a, auto b) { return a < b ? b : a; },
+        [](auto* to, auto all) { atomicMax(to, all); });
   }
   template <class T>
   __device__ static void lower(T* at, T value) {
-    atomicMin(reinterpret_cast<Ordered<T>*>(at), static_cast<Ordered<T>>(value));
+    change<Ordered<T>>(
+        at, value, [](auto a, auto b) { return b < a ? b : a; },
+        [](auto* to, auto all) { atomicMin(to, all); });
   }
 
  private:
@@ -45,6 +51,15 @@ struct Memory {
   using Bits = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
   template <class T>
   using Ordered = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<Bits<T>>, Bits<T>>;
+
+  template <class Word, class T, class Fold, class Atomic>
+  __device__ static void change(T* at, T value, Fold fold, Atomic atomic) {
+    const u32 present = __activemask();
+    Array<Word, 1> folded{{static_cast<Word>(value)}};
+    if (fold_among_peers(present, reinterpret_cast<unsigned long long>(at), folded, fold))
+      atomic(reinterpret_cast<Word*>(at), folded[0]);
+    __syncwarp(present);  // so that a lane that reads the value next finds its own change
+  }
 };
 
 template <class T>

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@
 
 namespace roomcut::on_cuda {
 
-/// Memory, copies, waits and stage times, as host/cpu/device.hpp states them. Any thread may make
+/// Memory, launches, copies, waits and stage times, as host/cpu/device.hpp states them. Any thread may make
 /// the next call, and finds its current GPU unchanged after it.
 class Queue {
  public:
@@ -36,6 +37,15 @@ class Queue {
 
  protected:
   int ordinal() const { return ordinal_; }
+  /// Queues a __global__ function on blocks of kBlockThreads.
+  template <class Argument>
+  void launch(void (*entry)(Argument), u32 blocks, const Argument& argument) {
+    hold(reinterpret_cast<const void*>(entry), blocks, std::as_bytes(std::span(&argument, 1)));
+  }
+  /// For work that is queued right away, behind all launches so far. The GPU must be current.
+  const Stream& caught_up() const;
+  /// For a library that keeps the stream and queues work at times of its own. No launch is held back any
+  /// more.
   const Stream& stream() const;
   /// How many threads the GPU holds at once.
   u32 resident_threads() const;
@@ -44,6 +54,8 @@ class Queue {
 
  private:
   struct Parts;
+
+  void hold(const void* entry, u32 blocks, std::span<const std::byte> argument);
 
   int ordinal_;
   std::unique_ptr<Parts> parts_;

@@ -36,6 +36,9 @@ struct Destroy {
   void operator()(cudaStream_t stream) const noexcept { ignore(cudaStreamDestroy(stream)); }
   void operator()(cudaEvent_t event) const noexcept { ignore(cudaEventDestroy(event)); }
   void operator()(cudaMemPool_t pool) const noexcept { ignore(cudaMemPoolDestroy(pool)); }
+  void operator()(cudaGraph_t graph) const noexcept { ignore(cudaGraphDestroy(graph)); }
+  /// Its launches that are already queued still run.
+  void operator()(cudaGraphExec_t graph) const noexcept { ignore(cudaGraphExecDestroy(graph)); }
   void operator()(std::byte* pinned) const noexcept { ignore(cudaFreeHost(pinned)); }
 };
 

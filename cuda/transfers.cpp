@@ -7,10 +7,13 @@
 namespace roomcut::on_cuda {
 namespace {
 
-bool is_pinned(const void* host) {
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, host), "looking up a host pointer");
-  return attributes.type == cudaMemoryTypeHost;
+/// Both ends are looked up, since a program may have registered only a part of an array.
+bool is_pinned(const std::byte* host, std::size_t bytes) {
+  return std::ranges::all_of(std::array{host, host + bytes - 1}, [](const std::byte* end) {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, end), "looking up a host pointer");
+    return attributes.type == cudaMemoryTypeHost;
+  });
 }
 
 }  // namespace
@@ -29,7 +32,7 @@ std::byte* Transfers::settled(std::size_t turn) {
 
 void Transfers::upload(std::byte* device, const std::byte* host, std::size_t bytes) {
   // The caller may reuse `host` at once, so going direct takes a wait, which only a large copy repays.
-  if (bytes > kUploadBytesWithoutWait && is_pinned(host)) {
+  if (bytes > kUploadBytesWithoutWait && is_pinned(host, bytes)) {
     stream_.copy(device, host, bytes, cudaMemcpyHostToDevice);
     stream_.wait();
     uploaded_ = 0;
@@ -49,7 +52,6 @@ void Transfers::upload(std::byte* device, const std::byte* host, std::size_t byt
 }
 
 void Transfers::download(std::byte* host, const std::byte* device, std::size_t bytes) {
-  if (bytes == 0) return;
   if (bytes > kMailboxBytes - mailbox_used_) {
     Stream::Lease aside = stream_.allocate(bytes);
     stream_.copy(aside.get(), device, bytes, cudaMemcpyDeviceToDevice);
@@ -79,6 +81,10 @@ void Transfers::finish() {
 }
 
 void Transfers::pump(const Download& download) {
+  if (is_pinned(download.host, download.bytes)) {
+    stream_.copy(download.host, download.on_device.get(), download.bytes, cudaMemcpyDeviceToHost);
+    return stream_.wait();
+  }
   const std::size_t turns = (download.bytes + kChunkBytes - 1) / kChunkBytes;
   const auto piece = [&](std::size_t turn) {
     return std::min(kChunkBytes, download.bytes - turn * kChunkBytes);

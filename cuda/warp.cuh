@@ -1,4 +1,4 @@
-// What the lanes of a warp do together. Blocks are one-dimensional and hold whole warps.
+// What the lanes of a warp do together.
 #pragma once
 
 #include "cuda/memory.cuh"
@@ -6,10 +6,7 @@
 
 namespace roomcut::on_cuda {
 
-constexpr u32 kLanes = 32;
 constexpr u32 kAllLanes = 0xFFFFFFFFU;
-
-__device__ inline u32 lane() { return threadIdx.x % kLanes; }
 
 /// A warp. Shuffles order no memory, so every call has a __syncwarp on either side.
 class Group {
@@ -53,8 +50,6 @@ class Group {
   i32* scratch_;
 };
 
-/// Neighbouring elements mostly add to the same total, where atomics would queue up. So the lanes
-/// that arrive together with one target first sum among themselves, and one of them adds the result.
 template <class T>
 class Adder {
  public:
@@ -62,24 +57,7 @@ class Adder {
 
   __device__ void operator()(u32 target, const T& value) const {
     auto words = bits_as<Words<T>>(value);
-    const u32 present = __activemask();
-    const u32 peers = __match_any_sync(present, target);
-    const u32 rank = __popc(peers & ((1U << lane()) - 1));
-
-    // A binary tree over the ranks: in each round a lane takes the sum of the next peer still in
-    // play, and then the peers with that round's bit in their rank, just taken, drop out.
-    u32 ahead = peers & (0xFFFFFFFEU << lane());
-    for (u32 bit = 1; __any_sync(present, ahead != 0); bit *= 2) {
-      const int next = ahead != 0 ? __ffs(static_cast<int>(ahead)) - 1 : static_cast<int>(lane());
-#pragma unroll
-      for (u32 w = 0; w < kWordCount<T>; ++w) {
-        const Word taken = __shfl_sync(present, words[w], next);
-        if (ahead != 0) words[w] += taken;
-      }
-      ahead &= ~__ballot_sync(present, (rank & bit) != 0);
-    }
-
-    if (rank != 0) return;
+    if (!fold_among_peers(__activemask(), target, words, [](Word a, Word b) { return a + b; })) return;
     Word* const total = reinterpret_cast<Word*>(totals_ + target);
 #pragma unroll
     for (u32 w = 0; w < kWordCount<T>; ++w) {

@@ -1,4 +1,5 @@
-// The CUDA device's copies, errors and GPU listing, on a simulated runtime, so that they run anywhere.
+// The CUDA device's launches, copies, errors and GPU listing, on a simulated runtime, so that they run
+// anywhere.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -81,6 +82,113 @@ TEST_F(CudaQueue, LargePinnedUploadGoesInOneCopyThatEndsBeforeTheCallDoes) {
   EXPECT_EQ(block[kPastTheRing - 1], 7);
 }
 
+TEST_F(CudaQueue, LargeDownloadToPinnedMemoryNeedsNoRing) {
+  Queue queue;
+  const Pinned host = make_pinned(kPastTheRing);
+  auto* const block = static_cast<u8*>(queue.allocate(kPastTheRing));
+  block[kPastTheRing - 1] = 7;
+  queue.copy_out(host.get(), block, kPastTheRing);
+  const int allocations = simulated().allocations;
+  queue.wait();
+  EXPECT_EQ(host.get()[kPastTheRing - 1], std::byte{7});
+  EXPECT_EQ(simulated().allocations, allocations);
+}
+
+// Two kernels whose order matters.
+void add(SimulatedArgument to) { *to.value += static_cast<unsigned>(to.term); }
+void scale(SimulatedArgument to) { *to.value *= static_cast<unsigned>(to.term); }
+
+struct Launcher : Queue {
+  using Queue::launch;
+  using Queue::Queue;
+  using Queue::stream;
+
+  /// Queues ten launches with working storage between them, as a frame does. `result` must then be
+  /// `expected`.
+  void queue_frame(unsigned hint, u32 blocks) {
+    auto* const value = static_cast<unsigned*>(allocate(sizeof(unsigned)));
+    copy_in(value, &expected, sizeof expected);
+    for (unsigned step = 0; step < 5; ++step) {
+      auto* const scratch = static_cast<unsigned*>(allocate(1000U << step));
+      launch(add, step == 1 ? blocks : 1, {value, step == 3 ? hint : step});
+      launch(scale, 1, {step == 2 ? scratch : value, 3});
+      expected = (expected + (step == 1 ? blocks : step == 3 ? hint : step)) * (step == 2 ? 1 : 3);
+      release(scratch);
+    }
+    copy_out(&result, value, sizeof result);
+    release(value);
+  }
+
+  unsigned expected = 1, result = 0;
+};
+
+TEST_F(CudaQueue, RepeatedRunIsOneGraphInWhichOnlyChangedNodesAreUpdated) {
+  Launcher queue;
+  const auto frame = [&](unsigned hint, u32 blocks) {
+    simulated().kernel_launches = simulated().graph_launches = simulated().node_updates = 0;
+    queue.queue_frame(hint, blocks);
+    queue.wait();
+    EXPECT_EQ(queue.result, queue.expected);
+    return std::array{simulated().kernel_launches, simulated().graph_launches, simulated().node_updates};
+  };
+  EXPECT_EQ(frame(5, 1), (std::array{10, 0, 0}));
+  const int warm = simulated().allocations;
+  EXPECT_EQ(frame(5, 1), (std::array{0, 1, 0}));
+  EXPECT_EQ(frame(5, 1), (std::array{0, 1, 0}));
+  EXPECT_EQ(frame(6, 1), (std::array{0, 1, 1}));
+  EXPECT_EQ(frame(5, 2), (std::array{0, 1, 2}));
+  EXPECT_EQ(frame(5, 2), (std::array{0, 1, 0}));
+  EXPECT_EQ(simulated().allocations, warm);
+}
+
+TEST_F(CudaQueue, AnyMixOfLaunchesAndCopiesRunsInOrder) {
+  std::mt19937 random(2);
+  Launcher queue;
+  auto* const value = static_cast<unsigned*>(queue.allocate(sizeof(unsigned)));
+  unsigned now = 1;
+  queue.copy_in(value, &now, sizeof now);
+  std::vector<unsigned> expected;
+  std::vector<unsigned> found(3000);  // more different runs than graphs are kept
+  for (unsigned& fetched : found) {
+    for (auto length = &fetched == &found[9] ? 2 * kLongestRun : random() % 12; length != 0; --length) {
+      const auto term = static_cast<unsigned>(2 * (random() % 2) + 3);
+      const bool adds = random() % 2 == 0;
+      queue.launch(adds ? add : scale, 1, {value, term});
+      now = adds ? now + term : now * term;
+    }
+    queue.copy_out(&fetched, value, sizeof fetched);
+    expected.push_back(now);
+  }
+  queue.wait();
+  EXPECT_EQ(found, expected);
+  EXPECT_GT(simulated().node_updates, 0);
+}
+
+TEST_F(CudaQueue, LargeBlockGoesBackToThePoolOnlyBehindTheLaunchesThatUseIt) {
+  Launcher queue;
+  static bool was_there;
+  auto* const block = static_cast<unsigned*>(queue.allocate(kLargestKeptBlockBytes + 1));
+  queue.launch(+[](SimulatedArgument in) { was_there = simulated().blocks.contains(in.value); }, 1,
+               {block, 0});
+  queue.release(block);
+  queue.wait();
+  EXPECT_TRUE(was_there);
+  EXPECT_TRUE(simulated().blocks.empty());
+}
+
+TEST_F(CudaQueue, LaunchesAreHeldBackUnlessALibraryHasTheStream) {
+  Launcher queue;
+  unsigned value = 0;
+  queue.launch(add, 1, {&value, 1});
+  queue.abandon();
+  queue.launch(add, 1, {&value, 2});
+  EXPECT_EQ(simulated().kernel_launches, 0);
+  const Stream& lent = queue.stream();
+  queue.launch(add, 1, {&value, 4});
+  lent.wait();
+  EXPECT_EQ(value, 6U);
+}
+
 TEST_F(CudaQueue, StagesAreTimedByTheStreamsWork) {
   Queue queue;
   void* const block = queue.allocate(1);
@@ -121,7 +229,7 @@ struct Trip {
   std::vector<u8> back = std::vector<u8>(kBytes);
 };
 
-TEST_F(CudaQueue, KernelsOfAFrameWaitForNoCopyButItsOwnUpload) {
+TEST_F(CudaQueue, FrameTakesOneWaitAndNoCopyButItsOwn) {
   {
     Queue queue(1);
     void* const block = queue.allocate(Trip::kBytes);
@@ -136,10 +244,10 @@ TEST_F(CudaQueue, KernelsOfAFrameWaitForNoCopyButItsOwnUpload) {
       trips[0].compute(queue, block);
       EXPECT_EQ(simulated().bytes_to_gpu, Trip::kBytes);
       trips[1].compute(queue, block);
-      EXPECT_EQ(simulated().bytes_to_host, 0U);
+      EXPECT_EQ(simulated().bytes_to_host, 2 * Trip::kBytes);
       EXPECT_TRUE(trips[0].delivers(round));
       EXPECT_TRUE(trips[1].delivers(round + 1));
-      EXPECT_EQ(simulated().waits, 2 * 2);
+      EXPECT_EQ(simulated().waits, 2);
       if (round == 0) warm = simulated().allocations;
     }
     EXPECT_EQ(simulated().allocations, warm);
@@ -152,11 +260,12 @@ TEST_F(CudaQueue, KernelsOfAFrameWaitForNoCopyButItsOwnUpload) {
 
 /// A job on the second GPU that uses every path, and abandons its work as a pipeline does.
 void run_job() {
-  Queue queue(1);
+  Launcher queue(1);
   std::vector<u8> back(kChunkBytes + 1);
   void* const block = queue.allocate(back.size());
   try {
     queue.begin_stage("job");
+    for (unsigned frame = 0; frame < 3; ++frame) queue.queue_frame(frame, 1);
     queue.copy_in(block, noise(), back.size());
     queue.copy_out(back.data(), block, 1);
     queue.copy_out(back.data(), block, back.size());
@@ -169,6 +278,7 @@ void run_job() {
   }
   queue.release(block);
   EXPECT_TRUE(std::equal(back.begin(), back.end(), noise()));
+  EXPECT_EQ(queue.result, queue.expected);
 }
 
 TEST_F(CudaQueue, FailureOfAnyCallIsAnErrorThatLeaksNothingAndRestoresTheCallersGpu) {

@@ -1,9 +1,11 @@
 #include "tests/devices/simulated_runtime.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <deque>
 #include <functional>
 #include <iterator>
+#include <list>
 #include <memory>
 #include <utility>
 
@@ -13,6 +15,7 @@ roomcut::on_cuda::SimulatedRuntime& roomcut::on_cuda::simulated() {
 }
 
 using roomcut::on_cuda::simulated;
+using roomcut::on_cuda::SimulatedArgument;
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 namespace {
@@ -39,6 +42,26 @@ struct Steps {
 
 struct CUstream_st {
   std::shared_ptr<Steps> steps = std::make_shared<Steps>();
+};
+struct CUgraphNode_st {
+  explicit CUgraphNode_st(const cudaKernelNodeParams& kernel)
+      : entry(reinterpret_cast<void (*)(SimulatedArgument)>(kernel.func)), blocks(kernel.gridDim.x) {
+    std::memcpy(&argument, kernel.kernelParams[0], sizeof argument);
+  }
+  void operator()() const {
+    for (unsigned block = 0; block < blocks; ++block) entry(argument);
+  }
+
+  void (*entry)(SimulatedArgument);
+  unsigned blocks;
+  SimulatedArgument argument{};
+};
+struct CUgraph_st {
+  std::list<CUgraphNode_st> order;  ///< a node runs as early as its dependency allows
+};
+struct CUgraphExec_st {
+  std::vector<std::pair<const CUgraphNode_st*, CUgraphNode_st>>
+      nodes;  ///< the original, and the copy that runs
 };
 struct CUmemPoolHandle_st {};
 struct CUevent_st {
@@ -131,7 +154,10 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
   simulated().stream_gpu = simulated().current_gpu;
   return create(stream);
 }
-cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream); }
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  stream->steps->run_until(stream->steps->end());  // which goes on without the host
+  return destroy(stream);
+}
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   // A real wait fails only once the GPU has stopped working.
   stream->steps->wait_until(stream->steps->end());
@@ -193,6 +219,49 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t size, cudaMe
       if (kind == cudaMemcpyHostToDevice) simulated().bytes_to_gpu += size;
       if (kind == cudaMemcpyDeviceToHost) simulated().bytes_to_host += size;
     });
+  });
+}
+
+cudaError_t cudaLaunchKernel(const void* entry, dim3 grid, dim3 block, void** arguments, std::size_t,
+                             cudaStream_t stream) {
+  return on_stream([&] {
+    ++simulated().kernel_launches;
+    stream->steps->queued.emplace_back(
+        CUgraphNode_st({const_cast<void*>(entry), grid, block, 0, arguments, nullptr}));
+  });
+}
+cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned) { return create(graph); }
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return destroy(graph); }
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* before,
+                                   std::size_t count, const cudaKernelNodeParams* kernel) {
+  auto place = graph->order.begin();
+  if (count != 0) {
+    place = std::ranges::find(graph->order, *before, [](CUgraphNode_st& other) { return &other; });
+    if (place++ == graph->order.end()) return cudaErrorInvalidValue;
+  }
+  return on_stream([&] { *node = &*graph->order.emplace(place, *kernel); });
+}
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* ready, cudaGraph_t graph, unsigned long long) {
+  const cudaError_t status = create(ready);
+  if (status != cudaSuccess) return status;
+  for (const CUgraphNode_st& node : graph->order) (*ready)->nodes.emplace_back(&node, node);
+  return cudaSuccess;
+}
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) { return destroy(ready); }
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t ready, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* kernel) {
+  const auto found = std::ranges::find(ready->nodes, node, [](const auto& pair) { return pair.first; });
+  if (found == ready->nodes.end() || node->entry != CUgraphNode_st(*kernel).entry)
+    return cudaErrorInvalidValue;
+  return on_stream([&] {
+    ++simulated().node_updates;
+    found->second = CUgraphNode_st(*kernel);
+  });
+}
+cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
+  return on_stream([&] {
+    ++simulated().graph_launches;
+    for (const auto& node : ready->nodes) stream->steps->queued.emplace_back(node.second);
   });
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -99,22 +99,37 @@ struct Device::Machine {
   StageClock clock;
   std::vector<Step> steps;
   std::vector<Download> downloads;
+  std::map<std::string, Chains> chains;
 };
 
 Device::Device(unsigned which) : machine_(std::make_unique<Machine>(which)) {}
 Device::~Device() = default;
 
-void Device::queue(std::string name, std::function<void()> work) {
+const std::map<std::string, Chains>& Device::chains() const { return machine_->chains; }
+
+std::string Device::in_stage(std::string name) const {
   if (stage_ != nullptr) name.insert(0, std::string("the stage '") + stage_ + "', ");
-  machine_->steps.push_back({std::move(name), std::move(work)});
+  return name;
 }
 
-void Device::queue_launch(std::string name, std::function<void()> work) {
+void Device::queue(std::string name, std::function<void()> work) {
+  machine_->steps.push_back({in_stage(std::move(name)), std::move(work)});
+}
+
+void Device::queue_launch(std::string name, u64 size, std::function<void()> work) {
   ++counts_.launches;
+  if (run_length_++ % on_cuda::kLongestRun == 0) {
+    ++counts_.runs;
+    counts_.last_run = 0;
+  }
+  counts_.last_run = std::hash<std::string>()(std::to_string(counts_.last_run) + name + std::to_string(size));
   queue(std::move(name), std::move(work));
 }
 
-void* Device::allocate(std::size_t bytes) { return machine_->heap.allocate(bytes).data(); }
+void* Device::allocate(std::size_t bytes) {
+  if (bytes > on_cuda::kLargestKeptBlockBytes) run_length_ = 0;
+  return machine_->heap.allocate(bytes).data();
+}
 
 void Device::release(void* block) noexcept {
   queue("release", [this, block] {
@@ -127,6 +142,7 @@ void Device::release(void* block) noexcept {
 
 void Device::copy_in(void* device, const void* host, std::size_t bytes) {
   if (bytes == 0) return;
+  run_length_ = 0;
   counts_.bytes_in += bytes;
   // CUDA's ring of pinned chunks is full, and drains only after the launches ahead of it.
   if (counts_.bytes_in - at_last_wait_.bytes_in > on_cuda::kUploadBytesWithoutWait) {
@@ -144,6 +160,7 @@ void Device::copy_in(void* device, const void* host, std::size_t bytes) {
 
 void Device::copy_out(void* host, const void* device, std::size_t bytes) {
   if (bytes == 0) return;
+  run_length_ = 0;
   counts_.bytes_out += bytes;
   std::memset(host, kPoisonByte, bytes);
   queue("copy_out", [this, host, from = static_cast<const std::byte*>(device), bytes] {
@@ -153,6 +170,7 @@ void Device::copy_out(void* host, const void* device, std::size_t bytes) {
 }
 
 void Device::wait() {
+  run_length_ = 0;
   ++counts_.waits;
   at_last_wait_ = counts_;
   machine_->run_steps();
@@ -161,11 +179,13 @@ void Device::wait() {
 void Device::abandon() noexcept {
   std::erase_if(machine_->steps, [](const Machine::Step& step) { return !step.releases; });
   machine_->clock = {};
+  run_length_ = 0;
   stage_ = nullptr;
 }
 
 void Device::begin_stage(const char* stage) {
   stage_ = stage;
+  run_length_ = 0;
   queue("begin_stage", [this, stage] { machine_->clock.begin(stage); });
 }
 
@@ -178,16 +198,22 @@ std::vector<Lap> Device::finish_stages() {
 void Device::launch(const std::type_info& kernel, Count count, std::span<const std::byte> totals,
                     std::function<void(u32)> element) {
   if (count.capacity == 0) return;
-  queue_launch(name_of(kernel), [&machine = *machine_, count, totals, element = std::move(element)] {
-    machine.require_written(totals);
-    machine.watch.begin_launch();
-    machine.watch.reserve_for_sums(totals);
-    // Each GPU thread reads a held count as it starts, so this read races with a change in the launch.
-    for (const u32 i : machine.shuffler.order(count.value())) {
-      machine.watch.begin_element(i);
-      element(i);
-    }
-  });
+  const std::string name = name_of(kernel);
+  Chains& chains = machine_->chains[in_stage(name)];
+  queue_launch(name, count.capacity,
+               [&machine = *machine_, &chains, count, totals, element = std::move(element)] {
+                 machine.require_written(totals);
+                 machine.watch.begin_launch();
+                 machine.watch.reserve_for_sums(totals);
+                 // Each GPU thread reads a held count as it starts, so this read races with a change in the
+                 // launch.
+                 for (const u32 i : machine.shuffler.order(count.value())) {
+                   machine.watch.begin_element(i);
+                   element(i);
+                   chains.accesses = std::max(chains.accesses, machine.watch.accesses());
+                 }
+                 chains.adds = std::max(chains.adds, machine.watch.most_adds());
+               });
 }
 
 void Device::launch_groups(const std::type_info& kernel, Count count, std::function<void(Group&, u32)> body) {
@@ -198,17 +224,18 @@ void Device::launch_groups(const std::type_info& kernel, Count count, std::funct
 
 void Device::exclusive_scan(Span<u32> values) {
   if (values.empty()) return;
-  queue_launch("exclusive_scan", [this, values] {
+  queue_launch("exclusive_scan", values.size(), [this, values] {
     const auto data = machine_->written(values);
     std::exclusive_scan(data.begin(), data.end(), data.begin(), u32{0});
   });
+  if (values.size() > on_cuda::kLongestScanInRun) run_length_ = 0;
 }
 
 void Device::sort_pairs(Span<u64> keys, Span<u32> values, u32 key_bits) {
   if (keys.size() != values.size()) throw Fault("sort_pairs needs as many values as keys");
   if (key_bits > 64) throw Fault("sort_pairs is given more key bits than a key has");
   if (keys.empty()) return;
-  queue_launch("sort_pairs", [this, keys, values, key_bits] {
+  queue_launch("sort_pairs", keys.size(), [this, keys, values, key_bits] {
     const auto key = machine_->written(keys);
     const auto value = machine_->written(values);
     std::vector<std::pair<u64, u32>> pairs(key.size());
@@ -219,6 +246,7 @@ void Device::sort_pairs(Span<u64> keys, Span<u32> values, u32 key_bits) {
     std::ranges::stable_sort(pairs, {}, &std::pair<u64, u32>::first);
     for (std::size_t i = 0; i < pairs.size(); ++i) std::tie(key[i], value[i]) = pairs[i];
   });
+  run_length_ = 0;
 }
 
 void Device::gemm(Count rows, u32 depth, Span<const float> a, Span<const float> b, Span<float> products) {
@@ -240,6 +268,7 @@ void Device::gemm(Count rows, u32 depth, Span<const float> a, Span<const float> 
       products.set(i * columns + j, static_cast<float>(sum));
     }
   });
+  run_length_ = 0;
 }
 
 }  // namespace roomcut::on_strict

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -26,6 +27,15 @@ struct Counts {
   u64 waits = 0;
   u64 bytes_in = 0;
   u64 bytes_out = 0;
+  u64 runs = 0;  ///< of launches with nothing else in the stream between them; see cuda/limits.hpp
+  /// A hash of the last run's kernels and their sizes. While it stays the same, so does the graph.
+  u64 last_run = 0;
+};
+
+/// The most that any launch of a kernel has done in series, which no number of threads shortens.
+struct Chains {
+  u64 accesses = 0;  ///< of spans, by one element or by one of a group's 32 lanes
+  u64 adds = 0;  ///< atomic ones to one value, other than through `sum_by`, which alone folds them in a warp
 };
 
 template <class T>
@@ -54,6 +64,8 @@ class Device {
 
   static std::string name() { return "strict"; }
   const Counts& counts() const { return counts_; }
+  /// By stage and kernel, up to the last wait.
+  const std::map<std::string, Chains>& chains() const;
 
   void* allocate(std::size_t bytes);
   void release(void* block) noexcept;
@@ -99,11 +111,13 @@ class Device {
               std::function<void(u32)> element);
   void launch_groups(const std::type_info& kernel, Count count, std::function<void(Group&, u32)> body);
   void queue(std::string name, std::function<void()> work);
-  void queue_launch(std::string name, std::function<void()> work);
+  void queue_launch(std::string name, u64 size, std::function<void()> work);
+  std::string in_stage(std::string name) const;
 
   std::unique_ptr<Machine> machine_;
   Counts counts_;
   Counts at_last_wait_;
+  u64 run_length_ = 0;
   const char* stage_ = nullptr;
 };
 

@@ -65,6 +65,44 @@ TEST_F(Schedule, CountsLaunchesWaitsAndBytes) {
   EXPECT_EQ(device.counts().bytes_out, 4U);
 }
 
+TEST_F(Schedule, RunsEndAtCopiesAndSortsAndAreToldApartByTheirKernelsAndSizes) {
+  const auto run_of = [&](u32 size) {
+    const auto values = arena.filled<u32>(size);
+    device.exclusive_scan(values);
+    download(device, values);
+    return device.counts().last_run;
+  };
+  const u64 first = run_of(10);
+  EXPECT_NE(run_of(11), first);
+  EXPECT_EQ(run_of(10), first);
+  EXPECT_EQ(device.counts().runs, 3U);
+  device.sort_pairs(arena.filled<u64>(10), arena.filled<u32>(10), 1);
+  arena.filled<u32>(1);
+  EXPECT_EQ(device.counts().runs, 5U);
+}
+
+TEST_F(Schedule, ChainsCountWhatOneLaneDoesAndWhatOneValueTakes) {
+  const auto values = arena.filled<i32>(640);
+  const auto total = arena.filled<i32>(1);
+  const auto chains_of = [&](const char* stage) {
+    device.wait();
+    return device.chains().lower_bound(std::string("the stage '") + stage)->second;
+  };
+  device.begin_stage("serial");
+  device.for_each(2, [=](u32) {
+    for (u32 i = 0; i < values.count(); ++i) total.atomic_add(0, values[i]);
+  });
+  EXPECT_EQ(chains_of("serial").accesses, 2 * 640U);
+  EXPECT_EQ(chains_of("serial").adds, 2 * 640U);
+  device.begin_stage("shared");
+  device.for_each_group(2, [=](Group& group, u32) {
+    const i32 sum = values[0] + group.sum(values.count(), [&](u32 i) { return values[i]; });
+    group.once([&] { total.atomic_add(0, sum); });
+  });
+  EXPECT_EQ(chains_of("shared").accesses, 1 + 640U / 32 + 1);
+  EXPECT_EQ(chains_of("shared").adds, 2U);
+}
+
 TEST_F(Schedule, LargeUploadCostsAWaitOnlyBehindALaunch) {
   const std::vector<u8> large(on_cuda::kUploadBytesWithoutWait + 1);
   arena.upload(large);

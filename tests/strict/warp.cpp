@@ -1,5 +1,7 @@
 #include "tests/strict/warp.hpp"
 
+#include <algorithm>
+
 namespace roomcut::on_strict {
 
 u64 Group::meet(const Call& call) { return warp_.meet(lane_, call); }
@@ -29,10 +31,12 @@ u64 Warp::meet(u32 lane, const Group::Call& call) {
 void Warp::advance_lanes() {
   in_items_ = false;
   watch_.barrier();
+  const u64 before = watch_.accesses();
   for (Fiber& lane : lanes_) {
     watch_.begin_turn(/*may_write=*/false);
     lane.resume();
   }
+  watch_.discount((watch_.accesses() - before) / kLanes * (kLanes - 1));
   for (const Group::Call& call : calls_) {
     if (call.item != calls_[0].item || call.count != calls_[0].count || call.start != calls_[0].start) {
       throw Fault(
@@ -45,11 +49,17 @@ void Warp::run_items() {
   in_items_ = true;
   watch_.barrier();
   result_ = calls_[0].start;
+  constexpr u32 kLanesOfAGpu = 32;
+  std::array<u64, kLanesOfAGpu> accesses{};
+  const u64 start = watch_.accesses();
   for (const u32 i : shuffler_.order(calls_[0].count)) {
     watch_.begin_turn(/*may_write=*/true);
     const Group::Call& call = calls_[i % kLanes];
+    const u64 before = watch_.accesses();
     call.item(call.closure, i, result_);
+    accesses[i % kLanesOfAGpu] += watch_.accesses() - before;
   }
+  watch_.discount(watch_.accesses() - start - std::ranges::max(accesses));
 }
 
 }  // namespace roomcut::on_strict

@@ -1,5 +1,6 @@
 #include "tests/strict/watch.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "tests/strict/fault.hpp"
@@ -19,6 +20,8 @@ Watch& Watch::running() {
 void Watch::begin_launch() {
   running_watch = this;
   routes_ = {};
+  adds_ = decltype(adds_)();
+  most_adds_ = 0;
   begin_element(kNone);
   launch_start_ = turn_;
 }
@@ -31,6 +34,7 @@ void Watch::end_launch() noexcept {
 
 void Watch::begin_element(u32 element) {
   element_ = element;
+  accesses_ = 0;
   may_write_ = true;
   barrier();
   element_start_ = turn_;
@@ -54,6 +58,7 @@ Watch::Route Watch::find_route(const void* data, std::size_t element_bytes) {
 void Watch::touch(const void* data, std::size_t element_bytes, std::size_t size, std::size_t first,
                   std::size_t count, Touch how) {
   const Access access = how == Touch::kRead ? kRead : (how == Touch::kWrite ? kWrite : kAtomicLoad);
+  ++accesses_;
   touched_index_ = first;
   touched_size_ = size;
   touched_element_bytes_ = element_bytes;
@@ -70,6 +75,8 @@ void Watch::touch(const void* data, std::size_t element_bytes, std::size_t size,
 }
 
 void Watch::change_atomically() { note(kAtomicChange); }
+
+void Watch::count_add(const void* at) { most_adds_ = std::max(most_adds_, ++adds_[at]); }
 
 void Watch::note(Access access) {
   const bool changes = access == kWrite || access == kAtomicChange;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <unordered_map>
 
 #include "kernels/core/span.hpp"
 #include "tests/strict/heap.hpp"
@@ -41,6 +42,13 @@ class Watch {
   /// Turns the last touch, which was atomic, from a load into a change.
   void change_atomically();
 
+  /// The element's so far, less those that were discounted for being made beside others.
+  u64 accesses() const { return accesses_; }
+  void discount(u64 accesses) { accesses_ -= accesses; }
+  void count_add(const void* at);
+  /// To any one value in this launch.
+  u64 most_adds() const { return most_adds_; }
+
  private:
   enum Access : u8 { kRead = 1, kWrite = 2, kAtomicLoad = 4, kAtomicChange = 8 };
 
@@ -67,6 +75,9 @@ class Watch {
   u32 element_ = kNone;
   bool may_write_ = true;
 
+  u64 accesses_ = 0, most_adds_ = 0;
+  std::unordered_map<const void*, u64> adds_;
+
   std::span<Record> touched_;
   std::size_t touched_index_ = 0, touched_size_ = 0, touched_element_bytes_ = 0;
 };
@@ -84,6 +95,7 @@ struct Memory {
   }
   template <class T>
   static T add(T* at, T value) {
+    Watch::running().count_add(at);
     using Wrapping = std::make_unsigned_t<T>;
     return exchange(at, static_cast<T>(static_cast<Wrapping>(*at) + static_cast<Wrapping>(value)));
   }
