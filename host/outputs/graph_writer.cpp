@@ -47,9 +47,8 @@ void write_graph(const fs::path& path, const Cloud& cloud, const Labels& labels,
   } else {
     std::optional<Labels> filled;
     if (labels.part.empty()) filled.emplace(labels).part = labels.object;
-    ThreadPool pool(threads);
     file.write_at(0, render_page(cloud.view(), filled ? *filled : labels, graph.geometry,
-                                 relations::valid_text(name), pool, relations::to_page_json(graph)));
+                                 relations::valid_text(name), threads, relations::to_page_json(graph)));
   }
   file.commit();
 }

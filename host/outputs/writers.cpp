@@ -25,19 +25,18 @@ struct Result {
   const Geometry* geometry;  ///< set for a drawing
 };
 
-std::string png(const Result& result, ThreadPool& pool) {
-  const auto picture = render_png(result.cloud.view(), result.labels, *result.geometry, pool);
-  return {reinterpret_cast<const char*>(picture.data()), picture.size()};
+std::string png(const Result& result, unsigned threads) {
+  return render_png(result.cloud.view(), result.labels, *result.geometry, threads);
 }
 
-std::string page(const Result& result, ThreadPool& pool) {
+std::string page(const Result& result, unsigned threads) {
   const fs::path source = result.cloud.data().source.lexically_normal();
   const fs::path name = (source.has_filename() ? source : source.parent_path()).filename();
-  return render_page(result.cloud.view(), result.labels, *result.geometry, name.native(), pool);
+  return render_page(result.cloud.view(), result.labels, *result.geometry, name.native(), threads);
 }
 
 template <std::string (*kDraw)(const Geometry&)>
-std::string plan(const Result& result, ThreadPool& /*pool*/) {
+std::string plan(const Result& result, unsigned /*threads*/) {
   return kDraw(*result.geometry);
 }
 
@@ -46,7 +45,7 @@ struct Writer {
   std::string_view extension;
   OutputKind kind;
   Notes (*write)(OutputFile&, const io::Labelled&, ThreadPool&) = nullptr;
-  std::string (*render)(const Result&, ThreadPool&) = nullptr;
+  std::string (*render)(const Result&, unsigned threads) = nullptr;
 };
 
 constexpr std::array kWriters{
@@ -127,7 +126,7 @@ Notes write_labels(const fs::path& path, const Cloud& cloud, const Labels& label
   if (writer.write != nullptr) {
     notes = writer.write(file, scan, pool);
   } else {
-    file.write_at(0, writer.render({cloud, labels, geometry}, pool));
+    file.write_at(0, writer.render({cloud, labels, geometry}, threads));
   }
   file.commit();
   return about(path, notes);

@@ -1,5 +1,3 @@
-find_package(PNG REQUIRED)
-
 # The page's style and scripts go into its HTML, and that into a header. Scripts follow what they use.
 set(scripts scan.js camera.js shaders.js renderer.js gestures.js box.js panels.js relations.js viewer.js)
 set(script "")
@@ -17,4 +15,5 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${web_files})
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(roomcut_view STATIC ${sources})
 target_include_directories(roomcut_view PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(roomcut_view PRIVATE roomcut_flags roomcut_base PNG::PNG roomcut_fmt)
+target_link_libraries(roomcut_view PRIVATE roomcut_flags roomcut_base roomcut_cpu_device roomcut_images roomcut_fmt)
+target_compile_options(roomcut_view PRIVATE -fopenmp-simd)

@@ -1,11 +1,15 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include <span>
 
+#include "host/images/image.hpp"
+#include "host/view/batches.hpp"
 #include "host/view/palette.hpp"
 
 namespace roomcut::view {
+
+constexpr int kTilePx = 80;
+constexpr float kMaxRadiusPx = 14;  // a few points stay points
 
 /// In pixels: x to the right, y down and depth away from the camera.
 struct Splat {
@@ -13,8 +17,8 @@ struct Splat {
   Color color;
 };
 
-/// Draws the splats as discs that blend into surfaces, and lights those by their depth. Returns rows
-/// of 8-bit red, green and blue.
-std::vector<std::uint8_t> paint(const std::vector<Splat>& splats, int width, int height, ThreadPool& pool);
+/// Draws the splats as discs that blend into surfaces, and lights those by their depth. The sides must be
+/// whole tiles.
+images::Image paint(std::span<const Splat> splats, int width, int height, Device& device);
 
 }  // namespace roomcut::view

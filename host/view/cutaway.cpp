@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "host/view/interval.hpp"
 
@@ -17,12 +18,16 @@ constexpr int kMaxPlanSide = 1024;        // in cells
 constexpr float kProbeCells = 7;          // from a wall to where a room is looked for: past any partition
 constexpr float kRoomShare = 0.4F;        // of the fuller side; less was only seen through doors
 constexpr std::size_t kSurveyDots = 500;  // of an object
+constexpr std::size_t kHeightDots = 20'000;  // of a storey
 
-std::optional<float> median_height(const std::vector<Dot>& dots, Structure structure) {
+/// Of the dots of one structure.
+std::optional<float> median_height(std::span<const Dot> dots, Structure structure) {
   std::vector<float> heights;
-  for (const Dot& dot : dots) {
-    if (dot.structure == structure) heights.push_back(dot.place[2]);
-  }
+  const std::size_t stride = 1 + dots.size() / kHeightDots;
+  for_each_object(dots, [&](std::span<const Dot> object) {
+    if (object[0].structure != structure) return;
+    for (std::size_t i = 0; i < object.size(); i += stride) heights.push_back(object[i].place[2]);
+  });
   if (heights.empty()) return std::nullopt;
   const auto middle = heights.begin() + heights.size() / 2;
   std::ranges::nth_element(heights, middle);
@@ -43,9 +48,8 @@ class Plan {
     bool in_room = false;
   };
 
-  explicit Plan(const std::vector<Dot>& dots) {
-    for (const Dot& dot : dots) bounds_.add(dot.place);
-    cell_m_ = std::max(kPlanCellM, bounds_.longest() / kMaxPlanSide);
+  explicit Plan(const Bounds& bounds) : bounds_(bounds) {
+    cells_per_m_ = 1 / std::max(kPlanCellM, bounds_.longest() / kMaxPlanSide);
     columns_ = index(bounds_.axes[0].high, 0) + kMargin;
     cells_.resize(columns_ * (index(bounds_.axes[1].high, 1) + kMargin));
   }
@@ -59,11 +63,11 @@ class Plan {
   static constexpr int kMargin = kProbeCells + 1;
 
   int index(float value, std::size_t k) const {
-    return static_cast<int>((value - bounds_.axes[k].low) / cell_m_) + kMargin;
+    return static_cast<int>((value - bounds_.axes[k].low) * cells_per_m_) + kMargin;
   }
 
   Bounds bounds_;
-  float cell_m_;
+  float cells_per_m_;
   int columns_;
   std::vector<Cell> cells_;
 };
@@ -101,10 +105,11 @@ std::uint16_t blocked_sectors(std::span<const Dot> wall, Plan& plan) {
   return sectors;
 }
 
-void mark_walls(std::vector<Dot>& dots, Plan& plan) {
-  for (const Dot& dot : dots) {
-    if (dot.object != 0 && dot.structure != kWall) plan.at(dot).in_room = true;
-  }
+void mark_walls(std::span<Dot> dots, Plan& plan) {
+  for_each_object(dots, [&](std::span<const Dot> object) {
+    if (object[0].object == 0 || object[0].structure == kWall) return;
+    for (const Dot& dot : object) plan.at(dot).in_room = true;
+  });
   for_each_object(dots, [&](std::span<Dot> object) {
     if (object[0].structure != kWall) return;
     const std::uint16_t sectors = blocked_sectors(object, plan);
@@ -140,11 +145,11 @@ void mark_as_one(std::span<Dot> object) {
 
 }  // namespace
 
-void mark_cutaway(std::vector<Dot>& dots) {
+void mark_cutaway(std::span<Dot> dots) {
   if (dots.empty()) return;
   const float skirting_top = median_height(dots, kFloor).value_or(-INFINITY) + kSkirtingM;
   const float fixtures_bottom = median_height(dots, kCeiling).value_or(INFINITY) - kFixtureDepthM;
-  Plan plan(dots);
+  Plan plan(bounds_of(dots));
   mark_walls(dots, plan);
   for_each_object(dots, [&](std::span<Dot> object) {
     if (object[0].structure != kOther) return;

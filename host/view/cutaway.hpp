@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
-#include <vector>
+#include <span>
 
 #include "host/view/dots.hpp"
 
@@ -25,6 +25,6 @@ inline bool shows(const Dot& dot, std::uint16_t sector) {
 }
 
 /// Sets `overhead` and `hidden_from` in the dots of one storey.
-void mark_cutaway(std::vector<Dot>& dots);
+void mark_cutaway(std::span<Dot> dots);
 
 }  // namespace roomcut::view

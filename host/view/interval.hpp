@@ -16,6 +16,10 @@ struct Interval {
     low = std::min(low, value);
     high = std::max(high, value);
   }
+  void add(Interval more) {
+    low = std::min(low, more.low);
+    high = std::max(high, more.high);
+  }
   bool holds(float value) const { return low <= value && value <= high; }
   bool empty() const { return low > high; }
   float length() const { return high - low; }

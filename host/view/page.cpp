@@ -9,7 +9,9 @@
 #include <cmath>
 #include <map>
 #include <tuple>
+#include <utility>
 
+#include "host/view/batches.hpp"
 #include "host/view/cutaway.hpp"
 #include "host/view/palette.hpp"
 #include "host/view/scene.hpp"
@@ -48,7 +50,7 @@ struct Records {
   Place corner{};
   float step_m = 0;
   std::vector<BatchRecord> batches;
-  std::vector<DotRecord> dots;
+  Buffer<DotRecord> dots;
 };
 
 Rgb bytes_of(const Dot& dot, Scheme scheme) {
@@ -57,68 +59,93 @@ Rgb bytes_of(const Dot& dot, Scheme scheme) {
   return {byte(0), byte(1), byte(2)};
 }
 
-DotRecord record_of(const Dot& dot, const Records& records) {
-  DotRecord record{{}, dot.rgb, 0};
-  for (std::size_t k = 0; k < 3; ++k) {
-    record.steps[k] = std::min((dot.place[k] - records.corner[k]) / records.step_m + 0.5F, kMaxStep);
-  }
-  record.radius = std::clamp(kRadiusCodesPerOctave * std::log2(dot.radius_m / records.step_m), 0.0F, 255.0F);
-  return record;
+/// In the dots' order.
+Buffer<DotRecord> round_dots(std::span<const Dot> dots, const Records& records, Device& device) {
+  Buffer<DotRecord> rounded(dots.size());
+  const float steps_per_m = 1 / records.step_m;
+  device.for_each_group(static_cast<u32>(Places::batches(dots.size())), [&](on_cpu::Group& /*group*/,
+                                                                            u32 batch) {
+    float radius_m = -1;
+    std::uint8_t radius = 0;
+    for (std::size_t i = batch * Places::kMost; i < std::min(dots.size(), (batch + 1) * Places::kMost); ++i) {
+      const Dot& dot = dots[i];
+      if (std::exchange(radius_m, dot.radius_m) != dot.radius_m)
+        radius = std::clamp(kRadiusCodesPerOctave * std::log2(radius_m * steps_per_m), 0.0F, 255.0F);
+      rounded[i] = {{}, dot.rgb, radius};
+      for (std::size_t k = 0; k < 3; ++k)
+        rounded[i].steps[k] = least((dot.place[k] - records.corner[k]) * steps_per_m + 0.5F, kMaxStep);
+    }
+  });
+  return rounded;
 }
 
-void add_object(std::span<const Dot> object, std::uint32_t storey, Records& records) {
-  struct Batch {
-    const Dot* first;
-    std::vector<DotRecord> dots;
-  };
-  std::map<std::tuple<std::int32_t, std::uint16_t, bool>, Batch> batches;
-  for (const Dot& dot : object) {
-    auto& batch =
-        batches.try_emplace({dot.part, dot.hidden_from, dot.overhead}, Batch{&dot, {}}).first->second;
-    batch.dots.push_back(record_of(dot, records));
+/// `rounded` holds the object's dots, and `out` gets them in batches.
+void add_object(std::span<const Dot> object, const DotRecord* rounded, std::uint32_t storey, DotRecord* out,
+                std::vector<BatchRecord>& records) {
+  const auto key_of = [](const Dot& dot) { return std::tuple(dot.part, dot.hidden_from, dot.overhead); };
+  std::map<decltype(key_of(object[0])), std::vector<std::span<const Dot>>> batches;
+  for (auto begin = object.begin(); begin != object.end();) {
+    const auto key = key_of(*begin);
+    const auto end = std::find_if(begin, object.end(), [&](const Dot& dot) { return key_of(dot) != key; });
+    batches[key].emplace_back(std::exchange(begin, end), end);
   }
-  for (const auto& [key, batch] : batches) {
-    const Dot& dot = *batch.first;
-    records.batches.push_back(
-        {static_cast<std::uint32_t>(batch.dots.size()),
+  for (const auto& [key, runs] : batches) {
+    const DotRecord* const start = out;
+    for (const auto run : runs) out = std::copy_n(rounded + (run.data() - object.data()), run.size(), out);
+    const Dot& dot = runs[0][0];
+    records.push_back(
+        {static_cast<std::uint32_t>(out - start),
          dot.object,
          storey,
          dot.hidden_from,
          dot.overhead,
          {bytes_of(dot, Scheme::kStructure), bytes_of(dot, Scheme::kObject), bytes_of(dot, Scheme::kPart)}});
-    records.dots.insert(records.dots.end(), batch.dots.begin(), batch.dots.end());
   }
 }
 
-Records make_records(const Scene& scene) {
+Records make_records(const Scene& scene, Device& device) {
   Bounds bounds;
+  std::size_t count = 0;
   for (const Level& level : scene.levels) {
-    for (const Dot& dot : level.dots) bounds.add(dot.place);
+    const Bounds own = bounds_of(level.dots);
+    for (std::size_t k = 0; k < 3; ++k) bounds.axes[k].add(own.axes[k]);
+    count += level.dots.size();
   }
   Records records;
   records.step_m = std::max(bounds.longest(), kMinExtentM) / kMaxStep;
   if (bounds.empty()) return records;
   records.corner = {bounds.axes[0].low, bounds.axes[1].low, bounds.axes[2].low};
+  records.dots.resize(count);
+  DotRecord* out = records.dots.data();
   for (std::uint32_t storey = 0; storey < scene.levels.size(); ++storey) {
-    for_each_object(scene.levels[storey].dots,
-                    [&](std::span<const Dot> object) { add_object(object, storey, records); });
+    const auto& dots = scene.levels[storey].dots;
+    const auto rounded = round_dots(dots, records, device);
+    for_each_object(dots, [&](std::span<const Dot> object) {
+      add_object(object, &rounded[object.data() - dots.data()], storey, out, records.batches);
+      out += object.size();
+    });
   }
   return records;
 }
 
-void append_base64(std::string& page, std::span<const std::byte> bytes) {
+void append_base64(std::string& page, std::span<const std::byte> bytes, Device& device) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  const std::size_t start = page.size();
-  page.resize(start + (bytes.size() + 2) / 3 * 4);
-  char* out = page.data() + start;
-  for (std::size_t i = 0; i < bytes.size(); i += 3) {
-    const auto byte = [&](std::size_t k) {
-      return i + k < bytes.size() ? std::to_integer<unsigned>(bytes[i + k]) : 0;
-    };
+  const auto digits_of = [=](const std::byte* three) {
+    const auto byte = [&](std::size_t k) { return std::to_integer<unsigned>(three[k]); };
     const unsigned bits = byte(0) << 16 | byte(1) << 8 | byte(2);
-    for (const int shift : {18, 12, 6, 0}) *out++ = kDigits[bits >> shift & 63];
-  }
-  std::fill(out - (3 - bytes.size() % 3) % 3, out, '=');
+    return std::array{kDigits[bits >> 18], kDigits[bits >> 12 & 63], kDigits[bits >> 6 & 63],
+                      kDigits[bits & 63]};
+  };
+  const auto whole = static_cast<u32>(bytes.size() / 3);
+  page.resize(page.size() + 4 * whole);
+  device.for_each(whole, [=, out = page.data() + page.size() - 4 * whole](u32 i) {
+    std::memcpy(out + 4 * i, digits_of(&bytes[3 * i]).data(), 4);
+  });
+  const auto rest = bytes.subspan(3 * whole);
+  if (rest.empty()) return;
+  std::array<std::byte, 3> last{};
+  std::ranges::copy(rest, last.begin());
+  page.append(digits_of(last.data()).data(), rest.size() + 1).append(3 - rest.size(), '=');
 }
 
 /// As an element's content, where only these two characters can start markup.
@@ -155,7 +182,8 @@ std::string json_of(const Level& level) {
 std::string legend_json(Scheme scheme) {
   std::vector<std::string> colors;
   for (std::uint8_t structure = kOther; structure <= kWall; ++structure) {
-    colors.push_back(fmt::format("[{}]", fmt::join(bytes_of({{}, 0, 1, 1, structure, {}}, scheme), ",")));
+    colors.push_back(
+        fmt::format("[{}]", fmt::join(bytes_of({{}, 0, 1, 1, structure, {}, false, 0}, scheme), ",")));
   }
   return fmt::format("[{},[{}]]", fmt::join(colors, ","), fmt::join(bytes_of(Dot{}, scheme), ","));
 }
@@ -185,9 +213,10 @@ std::string describe(const CloudView& cloud, const Frame& frame, const Geometry&
 }  // namespace view
 
 std::string render_page(const CloudView& cloud, const Labels& labels, const Geometry& geometry,
-                        std::string_view title, ThreadPool& pool, std::string_view relations) {
-  const view::Scene scene = view::make_scene(cloud, labels, geometry, pool);
-  const view::Records records = view::make_records(scene);
+                        std::string_view title, unsigned threads, std::string_view relations) {
+  view::Device device(threads);
+  const view::Scene scene = view::make_scene(cloud, labels, geometry, device);
+  const view::Records records = view::make_records(scene, device);
   const std::string description = view::describe(cloud, labels.frame, geometry, scene, records);
   const auto batches = std::as_bytes(std::span(records.batches));
   const auto dots = std::as_bytes(std::span(records.dots));
@@ -209,9 +238,9 @@ std::string render_page(const CloudView& cloud, const Labels& labels, const Geom
   copy_up_to("{{relations}}");
   page += relations;
   copy_up_to("{{batches}}");
-  view::append_base64(page, batches);
+  view::append_base64(page, batches, device);
   copy_up_to("{{dots}}");
-  view::append_base64(page, dots);
+  view::append_base64(page, dots, device);
   page += rest;
   return page;
 }

@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "host/cpu/thread_pool.hpp"
 #include "roomcut/cloud_view.hpp"
 #include "roomcut/geometry.hpp"
 #include "roomcut/labels.hpp"
@@ -14,6 +13,6 @@ namespace roomcut {
 /// `title` may hold any bytes; `relations` is JSON for web/relations.js, with no markup in it. Throws
 /// std::invalid_argument unless the cloud is in host memory, with labels for each point.
 std::string render_page(const CloudView& cloud, const Labels& labels, const Geometry& geometry,
-                        std::string_view title, ThreadPool& pool, std::string_view relations = "null");
+                        std::string_view title, unsigned threads, std::string_view relations = "null");
 
 }  // namespace roomcut

@@ -1,15 +1,12 @@
 #include "host/view/picture.hpp"
 
-#include <png.h>
-
 #include <algorithm>
 #include <cmath>
-#include <string>
+#include <vector>
 
 #include "host/view/canvas.hpp"
 #include "host/view/cutaway.hpp"
 #include "host/view/scene.hpp"
-#include "roomcut/error.hpp"
 
 namespace roomcut {
 namespace view {
@@ -19,29 +16,68 @@ constexpr int kWidthPx = 1600;
 constexpr int kHeightPx = 1200;
 constexpr float kFilledShare = 0.92F;  // of a tile's width or height
 constexpr float kRadiusMarginPx = 1;   // closes the gaps between pixels
-constexpr float kMaxRadiusPx = 14;     // a few points stay points
 constexpr float kMinExtentM = 0.01F;   // for a single point
 
-/// An orthographic view of one storey, still in metres.
-struct Shot {
-  std::vector<Splat> splats;
-  Interval x, y;
+constexpr std::size_t kPieceDots = 1024;
+static_assert(kWidthPx % kTilePx == 0 && kHeightPx % kTilePx == 0);
+
+/// An orthographic view, in metres.
+class Camera {
+ public:
+  explicit Camera(float azimuth)
+      : eye_x_(std::cos(azimuth)), eye_y_(std::sin(azimuth)), sector_(sector_bit(azimuth)) {}
+
+  /// Calls `visit(dot, x, y, depth)` for those that show.
+  template <class Visit>
+  void look_at(std::span<const Dot> dots, const Bounds& bulk, const Visit& visit) const {
+    const float rise = std::sin(kElevation), run = std::cos(kElevation);
+    for (const Dot& dot : dots) {
+      if (!shows(dot, sector_) || !bulk.holds(dot.place)) continue;
+      const auto [x, y, z] = dot.place;
+      const float near = x * eye_x_ + y * eye_y_;
+      visit(dot, y * eye_x_ - x * eye_y_, near * rise - z * run, -near * run - z * rise);
+    }
+  }
+
+ private:
+  float eye_x_, eye_y_;
+  std::uint16_t sector_;
 };
 
-Shot shoot(const Level& level, float azimuth) {
-  const float eye_x = std::cos(azimuth), eye_y = std::sin(azimuth);
-  const float rise = std::sin(kElevation), run = std::cos(kElevation);
-  const std::uint16_t sector = sector_bit(azimuth);
-  Shot shot;
-  shot.splats.reserve(level.dots.size());
-  for (const Dot& dot : level.dots) {
-    if (!shows(dot, sector) || !level.bulk.holds(dot.place)) continue;
-    const auto [x, y, z] = dot.place;
-    const float near = x * eye_x + y * eye_y;
-    shot.splats.push_back({y * eye_x - x * eye_y, near * rise - z * run, -near * run - z * rise, dot.radius_m,
-                           color_of(dot, Scheme::kObjectAndParts)});
-    shot.x.add(shot.splats.back().x);
-    shot.y.add(shot.splats.back().y);
+/// What a camera sees of some dots of a storey.
+struct Sight {
+  Interval x, y;
+  std::size_t splats = 0;
+};
+
+/// A storey that has something to show.
+struct Shot {
+  const Level& level;
+  Interval x, y;
+  std::vector<std::size_t> starts;  ///< among its splats, of each piece of its dots; then their number
+
+  std::span<const Dot> piece(std::size_t i) const {
+    return std::span(level.dots)
+        .subspan(i * kPieceDots, std::min(kPieceDots, level.dots.size() - i * kPieceDots));
+  }
+};
+
+Shot shoot(const Level& level, const Camera& camera, Device& device) {
+  Shot shot{level, {}, {}, {0}};
+  std::vector<Sight> sights((level.dots.size() + kPieceDots - 1) / kPieceDots);
+  device.for_each_group(static_cast<u32>(sights.size()), [&](on_cpu::Group& /*group*/, u32 i) {
+    Sight sight;
+    camera.look_at(shot.piece(i), level.bulk, [&](const Dot& /*dot*/, float x, float y, float /*depth*/) {
+      sight.x.add(x);
+      sight.y.add(y);
+      ++sight.splats;
+    });
+    sights[i] = sight;
+  });
+  for (const Sight& sight : sights) {
+    shot.x.add(sight.x);
+    shot.y.add(sight.y);
+    shot.starts.push_back(shot.starts.back() + sight.splats);
   }
   return shot;
 }
@@ -69,53 +105,48 @@ Tiling find_tiling(const std::vector<Shot>& shots) {
 }
 
 /// The splats in pixels. Storeys run from the bottom left, so that none lies over a higher one.
-std::vector<Splat> lay_out(const std::vector<Shot>& shots) {
-  const auto [columns, rows, scale] = find_tiling(shots);
-  std::vector<Splat> splats;
-  for (std::size_t i = 0; i < shots.size(); ++i) {
-    const std::size_t row = i / columns;
-    const float x = (i % columns + 0.5F) * kWidthPx / columns;
-    const float y = kHeightPx - (row + 0.5F) * kHeightPx / rows;
-    for (const Splat& splat : shots[i].splats) {
-      splats.push_back({(splat.x - shots[i].x.middle()) * scale + x,
-                        (splat.y - shots[i].y.middle()) * scale + y, splat.depth * scale,
-                        std::min(splat.radius * scale + kRadiusMarginPx, kMaxRadiusPx), splat.color});
-    }
+Buffer<Splat> lay_out(const Scene& scene, Device& device) {
+  const Camera camera(scene.azimuth);
+  std::vector<Shot> shots;
+  std::size_t count = 0;
+  for (const Level& level : scene.levels) {
+    Shot shot = shoot(level, camera, device);
+    count += shot.starts.back();
+    if (shot.starts.back() != 0) shots.push_back(std::move(shot));
+  }
+  const Tiling tiling = find_tiling(shots);
+  const float scale = tiling.pixels_per_metre;
+  Buffer<Splat> splats(count);
+  Splat* first = splats.data();
+  for (std::size_t s = 0; s < shots.size(); first += shots[s++].starts.back()) {
+    const Shot& shot = shots[s];
+    const std::size_t row = s / tiling.columns;
+    const float left = (s % tiling.columns + 0.5F) * kWidthPx / tiling.columns - shot.x.middle() * scale;
+    const float top = kHeightPx - (row + 0.5F) * kHeightPx / tiling.rows - shot.y.middle() * scale;
+    device.for_each_group(static_cast<u32>(shot.starts.size() - 1), [&](on_cpu::Group& /*group*/, u32 i) {
+      Splat* out = first + shot.starts[i];
+      const Dot* last = nullptr;
+      Color color{};
+      camera.look_at(shot.piece(i), shot.level.bulk, [&](const Dot& dot, float x, float y, float depth) {
+        if (last == nullptr || dot.part != last->part || dot.object != last->object)
+          color = color_of(dot, Scheme::kObjectAndParts);
+        last = &dot;
+        *out++ = {x * scale + left, y * scale + top, depth * scale,
+                  least(dot.radius_m * scale + kRadiusMarginPx, kMaxRadiusPx), color};
+      });
+    });
   }
   return splats;
-}
-
-std::vector<Shot> shoot_storeys(const Scene& scene) {
-  std::vector<Shot> shots;
-  for (const Level& level : scene.levels) {
-    if (Shot shot = shoot(level, scene.azimuth); !shot.splats.empty()) shots.push_back(std::move(shot));
-  }
-  return shots;
-}
-
-std::vector<std::uint8_t> encode_png(const std::vector<std::uint8_t>& rgb) {
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = kWidthPx;
-  image.height = kHeightPx;
-  image.format = PNG_FORMAT_RGB;
-  image.flags = PNG_IMAGE_FLAG_FAST;
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::vector<std::uint8_t> png(size);
-  if (png_image_write_to_memory(&image, png.data(), &size, 0, rgb.data(), 0, nullptr) == 0) {
-    throw Error(std::string("cannot encode the picture: ") + image.message);
-  }
-  png.resize(size);
-  return png;
 }
 
 }  // namespace
 }  // namespace view
 
-std::vector<std::uint8_t> render_png(const CloudView& cloud, const Labels& labels, const Geometry& geometry,
-                                     ThreadPool& pool) {
-  const auto shots = view::shoot_storeys(view::make_scene(cloud, labels, geometry, pool));
-  return view::encode_png(view::paint(view::lay_out(shots), view::kWidthPx, view::kHeightPx, pool));
+std::string render_png(const CloudView& cloud, const Labels& labels, const Geometry& geometry,
+                       unsigned threads) {
+  view::Device device(threads);
+  const auto splats = view::lay_out(view::make_scene(cloud, labels, geometry, device), device);
+  return images::encode_png(view::paint(splats, view::kWidthPx, view::kHeightPx, device));
 }
 
 }  // namespace roomcut

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include <string>
 
-#include "host/cpu/thread_pool.hpp"
 #include "roomcut/cloud_view.hpp"
 #include "roomcut/geometry.hpp"
 #include "roomcut/labels.hpp"
@@ -13,7 +11,7 @@ namespace roomcut {
 /// An encoded PNG: an oblique view into each storey, without the ceiling and the walls that would
 /// block it. Each object has a hue, and its parts are shades of that hue. Throws
 /// std::invalid_argument unless the cloud is in host memory, with labels for each point.
-std::vector<std::uint8_t> render_png(const CloudView& cloud, const Labels& labels, const Geometry& geometry,
-                                     ThreadPool& pool);
+std::string render_png(const CloudView& cloud, const Labels& labels, const Geometry& geometry,
+                       unsigned threads);
 
 }  // namespace roomcut

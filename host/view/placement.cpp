@@ -4,10 +4,12 @@
 #include <cmath>
 #include <vector>
 
+#include "host/view/position.hpp"
+
 namespace roomcut::view {
 namespace {
 
-constexpr std::size_t kSurveyPoints = 20'000;
+constexpr std::size_t kSurveyPoints = 10'000;
 constexpr double kStrayShare = 0.02;  // of the points, at each end of each axis
 constexpr double kMinGapM = 3;        // a smaller gap never makes a stray
 constexpr double kMaxReachM = 1e5;    // a float resolves 1 cm there
@@ -42,6 +44,9 @@ Xyz median(std::vector<Xyz> points) {
 
 Placement::Placement(const CloudView& cloud, const Labels& labels)
     : frame_(labels.frame), metres_(metres_in(labels.frame.unit)) {
+  for (std::size_t k = 0; k < 3; ++k) {
+    for (std::size_t j = 0; j < 3; ++j) to_room_[k][j] = static_cast<float>(frame_.axes[k][j] * metres_);
+  }
   const auto points = survey(cloud, labels);
   if (points.empty()) return;
   origin_ = median(points);
@@ -68,8 +73,7 @@ Placement::Placement(const CloudView& cloud, const Labels& labels)
     std::size_t low = first, high = last;
     while (low > 0 && values[low] - values[low - 1] <= gap) --low;
     while (high + 1 < values.size() && values[high + 1] - values[high] <= gap) ++high;
-    low_[k] = values[low] - gap;
-    high_[k] = values[high] + gap;
+    region_.axes[k] = {static_cast<float>(values[low] - gap), static_cast<float>(values[high] + gap)};
   }
 }
 

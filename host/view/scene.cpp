@@ -10,7 +10,7 @@
 namespace roomcut::view {
 namespace {
 
-constexpr std::size_t kSurveyDots = 20'000;
+constexpr std::size_t kSurveyDots = 10'000;
 constexpr double kOutlyingShare = 0.005;  // of the dots, at each end of each axis
 constexpr float kBulkMargin = 0.2F;       // of the longest side; takes in sparse rims again
 constexpr float kSlabM = 0.1F;            // under a floor, what still belongs to it
@@ -19,8 +19,7 @@ constexpr float kDegree = std::numbers::pi_v<float> / 180;
 constexpr std::array<float, 4> kAzimuths{-60 * kDegree, 120 * kDegree, -120 * kDegree, 60 * kDegree};
 
 /// An object stays whole, in the storey that it was measured in. Other dots go by their height.
-std::vector<Level> split_into_levels(std::vector<Dot> dots, const Geometry& geometry,
-                                     const Placement& placement) {
+std::vector<Level> split_into_levels(Buffer<Dot> dots, const Geometry& geometry, const Placement& placement) {
   std::vector<Level> levels(std::max<std::size_t>(geometry.storeys.size(), 1));
   if (levels.size() == 1) {
     levels[0].dots = std::move(dots);
@@ -42,7 +41,7 @@ std::vector<Level> split_into_levels(std::vector<Dot> dots, const Geometry& geom
   return levels;
 }
 
-Bounds find_bulk(const std::vector<Dot>& dots) {
+Bounds find_bulk(std::span<const Dot> dots) {
   if (dots.empty()) return {};
   Bounds core;
   std::vector<float> values(std::min(dots.size(), kSurveyDots));
@@ -50,9 +49,11 @@ Bounds find_bulk(const std::vector<Dot>& dots) {
     for (std::size_t run = 0; run < values.size(); ++run) {
       values[run] = dots[even_share(dots.size(), values.size(), run)].place[k];
     }
-    std::ranges::sort(values);
     const auto outlying = static_cast<std::size_t>(kOutlyingShare * values.size());
-    core.axes[k] = {values[outlying], values[values.size() - 1 - outlying]};
+    for (const std::size_t rank : {outlying, values.size() - 1 - outlying}) {
+      std::ranges::nth_element(values, values.begin() + rank);
+      core.axes[k].add(values[rank]);
+    }
   }
   const float margin = kBulkMargin * core.longest();
   for (Interval& axis : core.axes) axis = {axis.low - margin, axis.high + margin};
@@ -94,20 +95,20 @@ const MeasuredObject* find_object(const Geometry& geometry, std::int32_t id) {
   return found != geometry.objects.end() && found->id == id ? &*found : nullptr;
 }
 
-Scene make_scene(const CloudView& cloud, const Labels& labels, const Geometry& geometry, ThreadPool& pool) {
+Scene make_scene(const CloudView& cloud, const Labels& labels, const Geometry& geometry, Device& device) {
   if (cloud.on_device) throw std::invalid_argument("a picture needs the points in host memory");
   if (labels.part.size() != cloud.size || labels.object.size() != cloud.size ||
       labels.structure.size() != cloud.size) {
     throw std::invalid_argument("a picture needs a part, an object and a structure for each point");
   }
   const Placement placement(cloud, labels);
-  const Selection selection = thin(cloud, labels, placement, pool);
+  const Selection selection = thin(cloud, labels, placement, device);
   auto levels =
-      split_into_levels(make_dots(cloud, labels, placement, selection.points, pool), geometry, placement);
-  pool.run(levels.size(), [&](std::size_t i) {
-    mark_cutaway(levels[i].dots);
-    levels[i].bulk = find_bulk(levels[i].dots);
-  });
+      split_into_levels(make_dots(cloud, labels, placement, selection.points, device), geometry, placement);
+  for (Level& level : levels) {
+    mark_cutaway(level.dots);
+    level.bulk = find_bulk(level.dots);
+  }
   const float azimuth = best_azimuth(levels);
   return {placement, std::move(levels), selection.thinned, azimuth};
 }

@@ -15,7 +15,7 @@ constexpr float kElevation = 42 * std::numbers::pi_v<float> / 180;
 
 /// The dots of one storey, marked for the cutaway.
 struct Level {
-  std::vector<Dot> dots;
+  Buffer<Dot> dots;
   Bounds bulk;  ///< what a view should frame: all but outlying dots
 };
 
@@ -30,6 +30,7 @@ struct Scene {
 const MeasuredObject* find_object(const Geometry& geometry, std::int32_t id);
 
 /// Throws std::invalid_argument unless the cloud is in host memory, with labels for each point.
-Scene make_scene(const CloudView& cloud, const Labels& labels, const Geometry& geometry, ThreadPool& pool);
+Scene make_scene(const CloudView& cloud, const Labels& labels, const Geometry& geometry,
+                 on_cpu::Device& device);
 
 }  // namespace roomcut::view

@@ -3,8 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "host/cpu/thread_pool.hpp"
-#include "host/view/placement.hpp"
+#include "host/view/batches.hpp"
 
 namespace roomcut::view {
 
@@ -19,6 +18,6 @@ struct Selection {
 /// Every point of a small scan. Of a larger one, a point for each object in each cell of a grid, so
 /// dense regions thin most and no object vanishes. Floors, ceilings and walls get wider cells.
 /// It needs 40 MB and a bit a point, and chooses the same points on any number of threads.
-Selection thin(const CloudView& cloud, const Labels& labels, const Placement& placement, ThreadPool& pool);
+Selection thin(const CloudView& cloud, const Labels& labels, const Placement& placement, Device& device);
 
 }  // namespace roomcut::view

@@ -26,8 +26,7 @@ constexpr std::size_t kWidth = 1600;
 constexpr std::size_t kHeight = 1200;
 
 std::vector<Pixel> draw(const CloudView& cloud, const Labels& labels, const Geometry& geometry = {}) {
-  ThreadPool pool;
-  const auto png = render_png(cloud, labels, geometry, pool);
+  const auto png = render_png(cloud, labels, geometry, 0);
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   EXPECT_NE(png_image_begin_read_from_memory(&image, png.data(), png.size()), 0) << image.message;
@@ -138,9 +137,8 @@ TEST(Picture, IsBlankWithNoValidPointAndADotWithOne) {
 TEST(Picture, RefusesLabelsOfAnotherScan) {
   Room room;
   add_point(room, {1, 2, 3}, 1);
-  ThreadPool pool;
-  EXPECT_THROW(render_png(room.view(), {}, {}, pool), std::invalid_argument);
-  EXPECT_THROW(render_page(room.view(), {}, {}, "", pool), std::invalid_argument);
+  EXPECT_THROW(render_png(room.view(), {}, {}, 0), std::invalid_argument);
+  EXPECT_THROW(render_page(room.view(), {}, {}, "", 0), std::invalid_argument);
 }
 
 TEST(Picture, ShowsATiltedScanInMillimetresWithYUpLikeTheUprightOne) {
@@ -195,8 +193,8 @@ TEST(Cutaway, HidesAWallFromTheSidesThatHaveARoomBehindIt) {
       room.truth.structure.back() = kWall;
     }
   }
-  ThreadPool pool;
-  const auto scene = view::make_scene(room.view(), room.truth, {}, pool);
+  view::Device device;
+  const auto scene = view::make_scene(room.view(), room.truth, {}, device);
   std::map<std::int32_t, std::uint16_t> hidden_from;
   for (const view::Dot& dot : scene.levels[0].dots) hidden_from[dot.object] |= dot.hidden_from;
   EXPECT_EQ(hidden_from, (decltype(hidden_from){{1, 0}, {2, 0x0ff0}, {3, 0xffff}, {4, 0xf00f}}));
@@ -215,8 +213,8 @@ TEST(Thinning, EvensOutDensityAndKeepsTheSmallestObjectsOnAnyThreads) {
   for (std::int32_t i = 0; i < kSpecks; ++i) add_point(room, {unit(random), unit(random), 0}, 2 + i);
   const CloudView cloud = room.view();
   const auto kept_on = [&](unsigned threads) {
-    ThreadPool pool(threads);
-    const auto selection = view::thin(cloud, room.truth, view::Placement(cloud, room.truth), pool);
+    view::Device device(threads);
+    const auto selection = view::thin(cloud, room.truth, view::Placement(cloud, room.truth), device);
     EXPECT_TRUE(selection.thinned);
     return selection.points;
   };
