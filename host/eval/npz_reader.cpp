@@ -6,15 +6,12 @@
 
 #include "host/io/failure.hpp"
 #include "host/io/scalar.hpp"
+#include "host/io/zip.hpp"
 
 namespace roomcut::eval {
 namespace {
 
-using U16 = std::uint16_t;
-using U32 = std::uint32_t;
-using U64 = std::uint64_t;
-
-constexpr U32 kSeeZip64 = 0xFFFFFFFF;
+using namespace io::zip;
 
 [[noreturn]] void refuse_damage() {
   io::refuse("it is no whole .npz archive; was the copy cut short, or is it another format under this name?");
@@ -40,18 +37,18 @@ std::string_view find_directory(std::string_view file) {
   constexpr std::size_t kEndBytes = 22;
   constexpr std::size_t kLocatorBytes = 20;
   const std::size_t end =
-      file.size() < kEndBytes ? std::string_view::npos : file.rfind("PK\5\6", file.size() - kEndBytes);
+      file.size() < kEndBytes ? std::string_view::npos : file.rfind(kEnd, file.size() - kEndBytes);
   if (end == std::string_view::npos) refuse_damage();
-  if (end < kLocatorBytes || !file.substr(end - kLocatorBytes).starts_with("PK\6\7"))
+  if (end < kLocatorBytes || !file.substr(end - kLocatorBytes).starts_with(kLocator))
     return piece(file, number<U32>(file, end + 16), number<U32>(file, end + 12));
-  const std::string_view end64 = record(file, number<U64>(file, end - kLocatorBytes + 8), "PK\6\6");
+  const std::string_view end64 = record(file, number<U64>(file, end - kLocatorBytes + 8), kEnd64);
   return piece(file, number<U64>(end64, 48), number<U64>(end64, 40));
 }
 
 std::string_view zip64_field(std::string_view extras) {
   for (; extras.size() >= 4; extras.remove_prefix(4 + number<U16>(extras, 2))) {
     const std::string_view body = piece(extras, 4, number<U16>(extras, 2));
-    if (number<U16>(extras, 0) == 1) return body;
+    if (number<U16>(extras, 0) == kZip64Field) return body;
   }
   return {};
 }
@@ -63,7 +60,7 @@ std::vector<ZipMember> list_zip(std::string_view file) {
   constexpr std::size_t kLocalBytes = 30;
   std::vector<ZipMember> members;
   for (std::string_view rest = find_directory(file); !rest.empty();) {
-    const std::string_view entry = record(rest, 0, "PK\1\2");
+    const std::string_view entry = record(rest, 0, kEntry);
     const std::string_view name = piece(entry, kEntryBytes, number<U16>(entry, 28));
     const std::string_view extras = piece(entry, kEntryBytes + name.size(), number<U16>(entry, 30));
     std::size_t widened = 0;
@@ -74,7 +71,7 @@ std::vector<ZipMember> list_zip(std::string_view file) {
     // The ZIP64 field has them in this order.
     const U64 size = wide(24);
     const U64 packed_size = wide(20);
-    const std::string_view local = record(file, wide(42), "PK\3\4");
+    const std::string_view local = record(file, wide(42), kLocal);
     members.push_back(
         {name, piece(local, kLocalBytes + number<U16>(local, 26) + number<U16>(local, 28), packed_size), size,
          number<U32>(entry, 16), number<U16>(entry, 10), (number<U16>(entry, 8) & 1) != 0});

@@ -4,17 +4,15 @@
 #include <fmt/format.h>
 #include <libdeflate.h>
 
+#include "host/io/zip.hpp"
+
 namespace roomcut::io {
 namespace {
 
-using U16 = std::uint16_t;
-using U32 = std::uint32_t;
-using U64 = std::uint64_t;
+using namespace zip;
 
 constexpr U16 kZip64Version = 45;
-constexpr U16 kZip64Field = 1;
 constexpr U16 kFirstDay = 0x21;  // 1 January 1980
-constexpr U32 kSeeZip64 = 0xFFFFFFFF;
 
 template <class... Numbers>
 std::string packed(Numbers... numbers) {
@@ -37,9 +35,9 @@ void write_npz(OutputFile& file, std::span<const NamedArray> arrays) {
       checksum = libdeflate_crc32(checksum, array.values.data(), array.values.size());
     const std::string common = packed(kZip64Version, U16{0}, U16{0}, U16{0}, kFirstDay, checksum, kSeeZip64,
                                       kSeeZip64, static_cast<U16>(name.size()));
-    const std::string lead = fmt::format("PK\3\4{}{}{}{}{}", common, packed(U16{20}), name,
+    const std::string lead = fmt::format("{}{}{}{}{}{}", kLocal, common, packed(U16{20}), name,
                                          packed(kZip64Field, U16{16}, size, size), header);
-    directory += fmt::format("PK\1\2{}{}{}{}{}", packed(kZip64Version), common,
+    directory += fmt::format("{}{}{}{}{}{}", kEntry, packed(kZip64Version), common,
                              packed(U16{28}, U16{0}, U16{0}, U16{0}, U32{0}, kSeeZip64), name,
                              packed(kZip64Field, U16{24}, size, size, at));
     file.write_at(at, lead);
@@ -48,11 +46,11 @@ void write_npz(OutputFile& file, std::span<const NamedArray> arrays) {
   }
   const U64 count = arrays.size();
   const U64 size = directory.size();
-  directory +=
-      "PK\6\6" + packed(U64{44}, kZip64Version, kZip64Version, U32{0}, U32{0}, count, count, size, at);
-  directory += "PK\6\7" + packed(U32{0}, at + size, U32{1});
-  directory += "PK\5\6" + packed(U16{0}, U16{0}, static_cast<U16>(count), static_cast<U16>(count), kSeeZip64,
-                                 kSeeZip64, U16{0});
+  directory += std::string(kEnd64) +
+               packed(U64{44}, kZip64Version, kZip64Version, U32{0}, U32{0}, count, count, size, at);
+  directory += std::string(kLocator) + packed(U32{0}, at + size, U32{1});
+  directory += std::string(kEnd) + packed(U16{0}, U16{0}, static_cast<U16>(count), static_cast<U16>(count),
+                                          kSeeZip64, kSeeZip64, U16{0});
   file.write_at(at, directory);
 }
 
