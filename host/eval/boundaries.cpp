@@ -77,137 +77,43 @@ double mean_distance(const Marks& from, const Marks& to, i64 width) {
   return sum / std::ranges::count(from, 1);
 }
 
-/// A kd-tree that is nothing but the order of its points. The score asks for the nearest at any distance and
-/// density, which the engine's grids do not give.
-class NearestPoints {
- public:
-  NearestPoints(const CloudView& cloud, const Regions& truth) {
-    nodes_.reserve(cloud.size);
-    for (u32 i = 0; i < cloud.size; ++i) {
-      const Vec3d at = position_of(cloud, i);
-      if (truth.of_point[i] != 0 && within(at, 1e100)) nodes_.push_back({{at.x, at.y, at.z}, i, 0});
-    }
-  }
-
-  u64 digest() const {
-    u64 state = nodes_.size();
-    const auto add = [&](u64 word) { state = std::rotl((state ^ word) * 0x9e3779b97f4a7c15, 29); };
-    for (const Node& node : nodes_) {
-      add(node.point);
-      for (const double coordinate : node.at) add(std::bit_cast<u64>(coordinate));
-    }
-    return state;
-  }
-
-  void list_all(std::vector<Neighbours>& lists, ThreadPool& pool) {
-    build(pool);
-    constexpr std::size_t kBlock = 4096;
-    pool.run((nodes_.size() + kBlock - 1) / kBlock, [&](std::size_t block) {
-      for (std::size_t i = block * kBlock; i < std::min(nodes_.size(), (block + 1) * kBlock); ++i) {
-        Best best;
-        best.fill({HUGE_VAL, kNone});
-        search(nodes_, nodes_[i], best);
-        std::ranges::transform(best, lists[nodes_[i].point].begin(), &Best::value_type::second);
-      }
-    });
-  }
-
- private:
-  static constexpr std::size_t kLeafPoints = 12;
-  struct Node {
-    std::array<double, 3> at;
-    u32 point;
-    u32 axis;  ///< along which this node parts the others of its range
-  };
-  using Best = std::array<std::pair<double, u32>, kNeighbours>;
-
-  using Range = std::span<Node>;
-
-  /// The top levels have too few ranges to share, so they are split one level at a time.
-  void build(ThreadPool& pool) {
-    std::vector<Range> ranges{nodes_};
-    while (ranges.size() < pool.threads() && ranges.back().size() > kLeafPoints) {
-      std::vector<Range> halves(2 * ranges.size());
-      pool.run(ranges.size(), [&](std::size_t i) { std::ranges::copy(split(ranges[i]), &halves[2 * i]); });
-      ranges = std::move(halves);
-    }
-    pool.run(ranges.size(), [&](std::size_t i) { split_to_leaves(ranges[i]); });
-  }
-
-  static void split_to_leaves(Range range) {
-    if (range.size() > kLeafPoints) std::ranges::for_each(split(range), split_to_leaves);
-  }
-
-  static std::array<Range, 2> split(Range range) {
-    std::array<double, 3> low = range.front().at;
-    std::array<double, 3> high = low;
-    for (const Node& node : range) {
-      for (u32 k = 0; k < 3; ++k) {
-        low[k] = std::min(low[k], node.at[k]);
-        high[k] = std::max(high[k], node.at[k]);
-      }
-    }
-    const u32 axis = std::ranges::max({0, 1, 2}, {}, [&](int k) { return high[k] - low[k]; });
-    const std::size_t middle = range.size() / 2;
-    std::ranges::nth_element(range, range.begin() + middle, {},
-                             [axis](const Node& node) { return node.at[axis]; });
-    range[middle].axis = axis;
-    return {range.first(middle), range.subspan(middle + 1)};
-  }
-
-  static void offer(const Node& node, const Node& query, Best& best) {
-    double distance = 0;
-    for (u32 k = 0; k < 3; ++k) distance += (node.at[k] - query.at[k]) * (node.at[k] - query.at[k]);
-    if (distance >= best.back().first || &node == &query) return;
-    best.back() = {distance, node.point};
-    for (std::size_t k = kNeighbours - 1; k > 0 && best[k] < best[k - 1]; --k)
-      std::swap(best[k], best[k - 1]);
-  }
-
-  static void search(std::span<const Node> range, const Node& query, Best& best) {
-    if (range.size() <= kLeafPoints) {
-      for (const Node& node : range) offer(node, query, best);
-      return;
-    }
-    const std::size_t middle = range.size() / 2;
-    const double beyond = query.at[range[middle].axis] - range[middle].at[range[middle].axis];
-    const std::array halves{range.first(middle), range.subspan(middle + 1)};
-    search(halves[beyond > 0], query, best);
-    if (beyond * beyond >= best.back().first) return;
-    offer(range[middle], query, best);
-    search(halves[beyond <= 0], query, best);
-  }
-
-  std::vector<Node> nodes_;
-};
-
 /// A boundary point has a neighbour of another label. It is found if it, or a neighbour, is one on the other
 /// side too.
-void score_among(const std::vector<Neighbours>& neighbours, const Regions& predicted, const Regions& truth,
-                 Tally& tally) {
-  const auto any_around = [&](std::size_t i, const auto& test) {
-    return std::ranges::any_of(neighbours[i], [&](u32 other) { return other != kNone && test(other); });
+void score_among(const Buffer<Neighbours>& neighbours, const Regions& predicted, const Regions& truth,
+                 on_cpu::Device& device, Tally& tally) {
+  constexpr u32 kPredicted = 1, kTrue = 2, kSides = 4;
+  const auto size = static_cast<u32>(neighbours.size());
+  Buffer<u8> sides(size);
+  device.for_each(size, [&, out = sides.data()](u32 i) {
+    const auto differs = [&](const Buffer<u32>& label) {
+      u32 bits = 0;
+      for (const u32 other : neighbours[i]) bits |= label[other] ^ label[i];
+      return static_cast<u32>(bits != 0);
+    };
+    out[i] = kPredicted * differs(predicted.of_point) | kTrue * differs(truth.of_point);
+  });
+  // By a point's own sides, and then by those around it.
+  std::array<u32, kSides * kSides> counts{};
+  device.sum_by(size, on_cpu::Span<u32>(counts.data(), counts.size()), [&](u32 i, on_cpu::Adder<u32> add) {
+    u32 around = sides[i];
+    for (const u32 other : neighbours[i]) around |= sides[other];
+    add(kSides * sides[i] + around, 1);
+  });
+  const auto count = [&](u32 own, u32 around) {
+    const u32 bits = kSides * own + around;
+    double total = 0;
+    for (u32 k = 0; k < counts.size(); ++k) total += (k & bits) == bits ? counts[k] : 0;
+    return total;
   };
-  const auto boundary = [&](const Buffer<u32>& label) {
-    Marks marks(label.size());
-    for (std::size_t i = 0; i < label.size(); ++i)
-      marks[i] = any_around(i, [&](u32 other) { return label[other] != label[i]; });
-    return marks;
-  };
-  const auto add = [&](std::string_view score, const Marks& sought, const Marks& others) {
-    double found = 0;
-    for (std::size_t i = 0; i < sought.size(); ++i)
-      found +=
-          sought[i] != 0 && (others[i] != 0 || any_around(i, [&](u32 other) { return others[other] != 0; }));
-    tally.add_percent(score, found, std::ranges::count(sought, 1));
-  };
-  const Marks predicted_boundary = boundary(predicted.of_point);
-  const Marks true_boundary = boundary(truth.of_point);
-  add("boundary_recall", true_boundary, predicted_boundary);
-  add("boundary_precision", predicted_boundary, true_boundary);
+  tally.add_percent("boundary_recall", count(kTrue, kPredicted), count(kTrue, 0));
+  tally.add_percent("boundary_precision", count(kPredicted, kTrue), count(kPredicted, 0));
 }
 
-constexpr Neighbours kNoNeighbours{kNone, kNone, kNone, kNone, kNone};
+Buffer<Neighbours> list_no_neighbours(std::size_t size, on_cpu::Device& device) {
+  Buffer<Neighbours> lists(size);
+  device.for_each(static_cast<u32>(size), [&](u32 i) { lists[i].fill(i); });
+  return lists;
+}
 
 }  // namespace
 
@@ -221,9 +127,10 @@ void score_displacement(const Regions& predicted, const Regions& truth, std::siz
   tally.add("bde", (mean_distance(a, b, width) + mean_distance(b, a, width)) / 2);
 }
 
-void score_boundaries(const Regions& predicted, const Regions& truth, std::size_t width, Tally& tally) {
+void score_boundaries(const Regions& predicted, const Regions& truth, std::size_t width,
+                      on_cpu::Device& device, Tally& tally) {
   const std::size_t size = truth.of_point.size();
-  std::vector<Neighbours> neighbours(size, kNoNeighbours);
+  Buffer<Neighbours> neighbours = list_no_neighbours(size, device);
   for (std::size_t i = 0; i < size; ++i) {
     const auto link = [&](std::size_t other, std::size_t slot) {
       if (truth.of_point[i] == 0 || truth.of_point[other] == 0) return;
@@ -233,19 +140,31 @@ void score_boundaries(const Regions& predicted, const Regions& truth, std::size_
     if ((i + 1) % width != 0) link(i + 1, 0);
     if (i + width < size) link(i + width, 2);
   }
-  score_among(neighbours, predicted, truth, tally);
+  score_among(neighbours, predicted, truth, device, tally);
 }
 
 void score_boundaries(const Regions& predicted, const Regions& truth, const CloudView& points,
-                      ThreadPool& pool, KnownNeighbours& known, Tally& tally) {
-  NearestPoints nearest(points, truth);
-  if (const u64 digest = nearest.digest(); digest != known.digest || points.size != known.lists.size()) {
+                      on_cpu::Device& device, KnownNeighbours& known, Tally& tally) {
+  Buffer<u32> scored(points.size);
+  std::size_t count = 0;
+  u64 digest = 0;
+  for (u32 i = 0; i < points.size; ++i) {
+    const Vec3d at = position_of(points, i);
+    if (truth.of_point[i] == 0 || !within(at, kFarthest)) continue;
+    scored[count++] = i;
+    u64 state = i;
+    for (const double coordinate : {at.x, at.y, at.z})
+      state = std::rotl((state ^ std::bit_cast<u64>(coordinate)) * 0x9e3779b97f4a7c15, 29);
+    digest += state;
+  }
+  scored.resize(count);
+  if (digest != known.digest || points.size != known.lists.size()) {
     known = {};
-    std::vector<Neighbours> lists(points.size, kNoNeighbours);
-    nearest.list_all(lists, pool);
+    Buffer<Neighbours> lists = list_no_neighbours(points.size, device);
+    list_nearest(points, std::move(scored), lists, device);
     known = {digest, std::move(lists)};
   }
-  score_among(known.lists, predicted, truth, tally);
+  score_among(known.lists, predicted, truth, device, tally);
 }
 
 }  // namespace roomcut::eval

@@ -169,11 +169,11 @@ void Evaluation::add_superpoints(Level level, const LabelView& predicted, const 
   if (wanted.count == 0) return;
   Tally& tally = tallies_->of(level);
   score_purity(Overlaps(found, wanted), tally);
+  on_cpu::Device device(tallies_->threads);
   if (width != 0) {
-    score_boundaries(found, wanted, width, tally);
+    score_boundaries(found, wanted, width, device, tally);
   } else if (points != nullptr) {
-    ThreadPool pool(tallies_->threads);
-    score_boundaries(found, wanted, *points, pool, tallies_->neighbours, tally);
+    score_boundaries(found, wanted, *points, device, tallies_->neighbours, tally);
   }
 }
 
