@@ -38,7 +38,8 @@ Ffmpeg::Ffmpeg(const std::string& program, std::vector<std::string> arguments, i
   posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return;
   io::refuse(
-      "video needs FFmpeg, and its program {} cannot be started: {}; install FFmpeg 5.1 or later on the PATH",
+      "video, WebP and BMP need FFmpeg, and its program {} cannot be started: {}; install FFmpeg 5.1 or "
+      "later on the PATH",
       program, std::strerror(error));
 }
 

@@ -1,5 +1,7 @@
 #include "host/floor/formats.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -43,6 +45,32 @@ void draw_overlay(const PhotoView& photo, const Byte* mask, Byte* out) {
       for (std::size_t c = 0; c < 3; ++c) out[c] = (out[c] * (16 - share) + kTint[c] * share) / 16;
     }
   }
+}
+
+std::string_view npy_type(Content content) {
+  return content == Content::kProbability ? "<f4" : content == Content::kRegions ? "<i4" : "|u1";
+}
+
+std::string read_head(const std::filesystem::path& path, std::size_t bytes) {
+  std::string head(bytes, '\0');
+  std::ifstream(path, std::ios::binary).read(head.data(), static_cast<std::streamsize>(bytes));
+  return head;
+}
+
+/// An .npy has no field for its maker, but roomcut pads the header to a length that NumPy never gives an
+/// image's.
+bool is_own_npy(const std::filesystem::path& path, Content content) {
+  std::string start = io::header_for(fmt::format("'{}'", npy_type(content)), {});
+  start.resize(start.find('('));
+  return read_head(path, start.size()) == start;
+}
+
+bool is_own_video(const std::filesystem::path& path) {
+  // Matroska has its tags near the start, and MP4 at the end.
+  constexpr std::streamoff kBytes = 4096;
+  std::string end(kBytes, '\0');
+  std::ifstream(path, std::ios::binary).seekg(-kBytes, std::ios::end).read(end.data(), kBytes);
+  return (read_head(path, kBytes) + end).find(kSoftware) != std::string::npos;
 }
 
 bool has(Content content, const PhotoView& photo, const FloorResult& result) {
@@ -92,29 +120,22 @@ images::Image draw(Content content, const PhotoView& photo, const FloorResult& r
 }
 
 void write_still(OutputFile& file, const Format& format, const PhotoView& photo, const FloorResult& result) {
-  const auto write_array = [&](std::string_view type, const auto& values) {
-    io::write_npy_array(file, {result.height, result.width}, type, std::as_bytes(std::span(values)));
+  const auto write_array = [&](const auto& values) {
+    io::write_npy_array(file, {result.height, result.width}, npy_type(format.content),
+                        std::as_bytes(std::span(values)));
   };
   if (format.container == Container::kPng)
     return file.write_at(0, images::encode_png(draw(format.content, photo, result), kSoftware));
-  if (format.content == Content::kProbability) return write_array("<f4", result.probability);
-  if (format.content == Content::kRegions) return write_array("<i4", result.regions);
-  write_array("|u1", result.mask);
+  if (format.content == Content::kProbability) return write_array(result.probability);
+  if (format.content == Content::kRegions) return write_array(result.regions);
+  write_array(result.mask);
 }
 
-bool is_own_png(const std::filesystem::path& path) {
-  std::array<char, 80> head{};
-  std::ifstream(path, std::ios::binary).read(head.data(), head.size());
-  return std::string_view(head.data(), head.size()).find(kSoftware) != std::string_view::npos;
-}
-
-bool is_own_video(const std::filesystem::path& path) {
-  // Matroska has its tags near the start, and MP4 at the end.
-  constexpr std::streamoff kBytes = 4096;
-  std::string ends(2 * kBytes, '\0');
-  std::ifstream(path, std::ios::binary).read(ends.data(), kBytes);
-  std::ifstream(path, std::ios::binary).seekg(-kBytes, std::ios::end).read(&ends[kBytes], kBytes);
-  return ends.find(kSoftware) != std::string::npos;
+bool is_own(const std::filesystem::path& path, const Format& format) {
+  constexpr std::size_t kPngHeadBytes = 80;
+  if (format.container == Container::kPng)
+    return read_head(path, kPngHeadBytes).find(kSoftware) != std::string::npos;
+  return format.is_video() ? is_own_video(path) : is_own_npy(path, format.content);
 }
 
 }  // namespace floor_files

@@ -36,10 +36,7 @@ void write_still(OutputFile& file, const Format& format, const PhotoView& photo,
 /// PNGs and videos name it as their maker.
 constexpr std::string_view kSoftware = "roomcut floor";
 
-/// Whether it is a PNG that `write_still` wrote.
-bool is_own_png(const std::filesystem::path& path);
-
-/// Whether it is a video that `video::Writer` wrote.
-bool is_own_video(const std::filesystem::path& path);
+/// Whether `write_still` or `video::Writer` wrote it.
+bool is_own(const std::filesystem::path& path, const Format& format);
 
 }  // namespace roomcut::floor_files

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "host/floor/video.hpp"
 #include "host/images/image.hpp"
 #include "host/io/failure.hpp"
 #include "host/io/input_file.hpp"
@@ -17,7 +18,8 @@ constexpr std::string_view kHowToDraw =
 images::Image read_upright(const std::filesystem::path& path) {
   const io::InputFile file(path);
   images::Image image;
-  images::decode_image(file.text(), image);
+  const auto converted = video::convert_still(path, file.text());
+  images::decode_image(converted ? *converted : file.text(), image);
   images::turn_upright(image, images::exif_orientation(file.text()));
   return image;
 }

@@ -14,13 +14,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kPhotoExtensions{".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".ppm", ".pgm"};
-constexpr std::array kUnreadExtensions{".heic", ".heif", ".avif", ".webp", ".bmp", ".tif", ".tiff"};
+constexpr std::array kPhotoExtensions{".jpg", ".jpeg", ".jpe",  ".jfif", ".png",
+                                      ".ppm", ".pgm",  ".webp", ".bmp"};
+// Beside a JPEG of the same name, these are its true mask or a copy of it.
+constexpr std::array kTwinExtensions{".png", ".webp", ".bmp"};
+constexpr std::array kUnreadExtensions{".heic", ".heif", ".avif", ".tif", ".tiff"};
 
-bool has_jpeg_twin(const fs::path& png) {
+bool has_jpeg_twin(const fs::path& file) {
   std::error_code unreachable;
   return std::ranges::any_of(std::array{".jpg", ".jpeg", ".JPG", ".JPEG"}, [&](const char* extension) {
-    return fs::exists(fs::path(png).replace_extension(extension), unreachable);
+    return fs::exists(fs::path(file).replace_extension(extension), unreachable);
   });
 }
 
@@ -29,7 +32,7 @@ bool is_own_frame(const fs::path& file) {
   const std::string name = file.filename();
   const auto frame = io::parse_count(name.substr(0, name.find('.')));
   if (format == nullptr || !frame || name != frame_name(*frame, *format)) return false;
-  return format->container == Container::kPng ? is_own_png(file) : !format->is_video();
+  return !format->is_video() && is_own(file, *format);
 }
 
 }  // namespace
@@ -37,8 +40,9 @@ bool is_own_frame(const fs::path& file) {
 Task::Find classify(const fs::path& file) {
   const std::string extension = io::lower_case(file.extension().native());
   const auto among = [&](const auto& list) { return std::ranges::find(list, extension) != list.end(); };
-  if (extension == ".png" && is_own_png(file)) return Task::Find::kOther;
-  if (among(kUnreadExtensions) || (extension == ".png" && has_jpeg_twin(file))) return Task::Find::kLookalike;
+  if (extension == ".png" && is_own(file, png_format(Content::kMask))) return Task::Find::kOther;
+  if (among(kUnreadExtensions) || (among(kTwinExtensions) && has_jpeg_twin(file)))
+    return Task::Find::kLookalike;
   return among(kPhotoExtensions) || video::is_video(file) ? Task::Find::kInput : Task::Find::kOther;
 }
 
@@ -98,12 +102,7 @@ void refuse_replacing(const Target& target, const fs::path& input) {
     return;
   }
   const Format& format = *target.formats.front();
-  // An .npy does not say who wrote it.
-  const bool is_twin =
-      target.path.stem() == input.stem() &&
-      fs::equivalent(fs::absolute(target.path).parent_path(), fs::absolute(input).parent_path(), missing);
-  if (format.container == Container::kNpy && !is_twin) return;
-  if (format.is_video() ? is_own_video(target.path) : is_own_png(target.path)) return;
+  if (is_own(target.path, format)) return;
   io::refuse(
       "{}: {} is there already and may be {}, so it is kept; choose another folder, delete that file, or "
       "name it with -o",

@@ -18,17 +18,22 @@ constexpr std::array kExtensions{".mp4",  ".m4v",  ".mov",  ".mkv",   ".webm", "
                                  ".ts",   ".mts",  ".m2ts", ".wmv",   ".flv",  ".ogv", ".3gp", ".gif",
                                  ".h264", ".h265", ".hevc", ".mjpeg", ".mjpg", ".y4m"};
 
+// No playlist is among the formats, so a file cannot make FFmpeg open another, or an address.
+constexpr std::string_view kVideoFormats =
+    "mov,matroska,avi,mpeg,mpegvideo,m4v,mpegts,asf,flv,ogg,gif,h264,hevc,mjpeg,jpeg_pipe,yuv4mpegpipe";
+// A PPM image states its size, which the probe would give wrongly for a video that is turned.
+constexpr std::string_view kToPpm =
+    "-nostdin -xerror -map 0:V:0 -fps_mode passthrough -pix_fmt rgb24 -c:v ppm -threads 1 -f image2pipe "
+    "pipe:1";
+
 void append(Words& words, std::string_view more) {
   for (const std::string_view word : io::split_words(more)) words.emplace_back(word);
 }
 
-/// No playlist is among the formats, so a file cannot make FFmpeg open another, or an address.
-Words reading(const std::filesystem::path& path, std::string_view then) {
+Words reading(const std::filesystem::path& path, std::string_view then,
+              std::string_view formats = kVideoFormats) {
   Words words;
-  append(
-      words,
-      "-protocol_whitelist file -format_whitelist "
-      "mov,matroska,avi,mpeg,mpegvideo,m4v,mpegts,asf,flv,ogg,gif,h264,hevc,mjpeg,jpeg_pipe,yuv4mpegpipe -i");
+  append(words, fmt::format("-protocol_whitelist file -format_whitelist {} -i", formats));
   words.push_back("file:" + path.string());
   append(words, then);
   return words;
@@ -47,14 +52,29 @@ bool is_video(const std::filesystem::path& path) {
   return std::ranges::find(kExtensions, io::lower_case(path.extension().native())) != kExtensions.end();
 }
 
+std::optional<std::string> convert_still(const std::filesystem::path& path, std::string_view file) {
+  const bool is_webp = file.starts_with("RIFF") && file.size() > 12 && file.substr(8, 4) == "WEBP";
+  if (!is_webp && !file.starts_with("BM")) return std::nullopt;
+  // Named, since FFmpeg would go by the extension first.
+  const std::string_view format = is_webp ? "webp_pipe" : "bmp_pipe";
+  Words words = reading(path, fmt::format("-frames:v 1 {}", kToPpm), format);
+  words.insert(words.begin(), {"-f", std::string(format), "-max_pixels", std::to_string(kMaxPhotoPixels)});
+  Ffmpeg decoder("ffmpeg", words);
+  std::string ppm;
+  std::vector<char> block(1 << 16);
+  while (const std::size_t size = decoder.read(std::as_writable_bytes(std::span(block))))
+    ppm.append(block.data(), size);
+  if (!decoder.finish() || ppm.empty() || !decoder.complaint().empty())
+    io::refuse("FFmpeg cannot decode this {} ({}); copy it again, or convert it to PNG",
+               is_webp ? "WebP" : "BMP", decoder.complaint());
+  return ppm;
+}
+
 Reader::Reader(const std::filesystem::path& path) : name_(path.string()) {
   io::in_place(name_, [&] {
     if (access(path.c_str(), R_OK) != 0) io::refuse("cannot be read: {}", std::strerror(errno));
     probe(path);
-    // A PPM image states its size, which the probe would give wrongly for a video that is turned.
-    decoder_.emplace("ffmpeg", reading(path,
-                                       "-nostdin -xerror -map 0:V:0 -fps_mode passthrough -pix_fmt rgb24 "
-                                       "-c:v ppm -threads 1 -f image2pipe pipe:1"));
+    decoder_.emplace("ffmpeg", reading(path, kToPpm));
   });
 }
 

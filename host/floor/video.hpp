@@ -13,6 +13,9 @@ namespace roomcut::video {
 /// By its extension.
 bool is_video(const std::filesystem::path& path);
 
+/// As a PPM image, if `file`, the bytes at `path`, is a WebP or a BMP. Throws Error with the cause.
+std::optional<std::string> convert_still(const std::filesystem::path& path, std::string_view file);
+
 /// Every frame of a local file's first video stream, once each and turned upright. Every failure throws
 /// Error, naming the file.
 class Reader {

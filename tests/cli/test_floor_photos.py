@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageOps
 WIDTH, HEIGHT, HORIZON = 90, 60, 40
 FLOOR = np.repeat(np.where(np.arange(HEIGHT) >= HORIZON, 255, 0)[:, None], WIDTH, axis=1)
 BY_STROKES = ("--preset", "paper", "--markers", "strokes.png")
+needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="FFmpeg is not installed")
 
 
 def scene():
@@ -51,6 +52,7 @@ def photo(folder):
         "P.png",
         "I;16.png",
         "RGB.ppm",
+        *(pytest.param(kind, marks=needs_ffmpeg) for kind in ("RGB.webp", "RGBA.webp", "P.bmp")),
     ],
 )
 def test_each_kind_of_image_is_read_as_pillow_reads_it(roomcut, kind):
@@ -59,7 +61,7 @@ def test_each_kind_of_image_is_read_as_pillow_reads_it(roomcut, kind):
         Image.fromarray(np.array(scene().convert("L")).astype(np.uint16) * 257) if mode == "I;16" else scene()
     )
     image = image.quantize() if mode == "P" else image.convert(mode)
-    image.save(kind, quality=98, subsampling=0)
+    image.save(kind, quality=98, subsampling=0, lossless=True)
     roomcut("floor", kind, *BY_STROKES, "-o", "mask.png", "-o", "seen.overlay.png")
     with Image.open(kind) as saved:
         expected = np.array((scene().convert("L") if mode == "I;16" else saved).convert("RGB")).astype(int)
@@ -171,6 +173,29 @@ def test_a_folder_is_mirrored_and_a_corrupt_photo_fails_alone(roomcut, album):
     masks = sorted(map(str, Path("out").rglob("*.png")))
     assert masks == ["out/a.png", "out/deep/a.png", "out/overlay.png"]
     assert all(np.array_equal(read(mask), FLOOR) for mask in masks)
+
+
+@needs_ffmpeg
+def test_a_folders_webp_is_read_unless_it_is_cut_or_a_jpegs_twin(roomcut, album):
+    for name in ("web", "a"):
+        scene().save(f"album/{name}.webp", quality=95)
+    shutil.copy("strokes.png", "marks/web.png")
+    Path("album/cut.webp").write_bytes(Path("album/web.webp").read_bytes()[:200])
+    message = roomcut("floor", "album", *album, "-o", "out/", status=1).stderr
+    assert "cut.webp: FFmpeg cannot decode this WebP" in message
+    assert sorted(path.name for path in Path("out").glob("*.png")) == ["a.png", "overlay.png", "web.png"]
+    assert (read("out/web.png") == FLOOR).mean() > 0.97
+
+
+@pytest.mark.parametrize("kind", ["npy", "probability.npy", "regions.npy"])
+def test_an_array_in_the_output_folder_is_replaced_only_if_it_is_roomcuts(roomcut, kind):
+    call = ("floor", "photo.png", *BY_STROKES, "-o", "out/", "--format", kind, "--redo")
+    for _ in range(2):
+        roomcut(*call)
+    corrected = np.load(f"out/photo.{kind}") + 1
+    np.save(f"out/photo.{kind}", corrected)
+    assert "so it is kept" in roomcut(*call, status=1).stderr
+    assert np.array_equal(np.load(f"out/photo.{kind}"), corrected)
 
 
 def test_a_true_mask_beside_its_photo_is_replaced_only_by_name(roomcut, album):
