@@ -3,17 +3,17 @@
 import argparse
 import json
 import sys
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from compare import positive
-from processes import Command, run
+from processes import Command, in_scratch, run
 from tables import markdown
 
 DEFAULT = "default (--refine merge)"
@@ -22,6 +22,7 @@ TARGET_IOU = 80
 TARGET_FRAMES_A_SECOND = 30
 FLOOR, OTHER, UNMARKED = 255, 0, 128
 STROKE_MARGIN_PX = 4
+CROPS = {OTHER: ("no floor", 0.5), FLOOR: ("only floor", 0.25)}  # with their shares of the photo's width
 
 
 def draw_strokes(truth: Path, strokes: Path) -> None:
@@ -40,8 +41,34 @@ def draw_strokes(truth: Path, strokes: Path) -> None:
         Image.fromarray(drawn).save(strokes)
 
 
-def has_floor(mask: Path) -> bool:
-    return bool((np.array(Image.open(mask).convert("L")) == FLOOR).any())
+def floor_share(mask: Path) -> float:
+    return float((np.array(Image.open(mask).convert("L")) == FLOOR).mean())
+
+
+def find_crop(truth: Path, kind: int, width_share: float) -> tuple[int, int, int, int] | None:
+    """The lowest box of the photo's shape that is nine tenths of this kind, and has none of the other."""
+    mask = np.array(Image.open(truth).convert("L"))
+    height, width = (round(side * width_share) for side in mask.shape)
+
+    def counts(label: int) -> NDArray[np.int64]:
+        sums = np.pad((mask == label).cumsum(0).cumsum(1), (1, 0))
+        return (
+            sums[height:, width:] - sums[:-height, width:] - sums[height:, :-width] + sums[:-height, :-width]
+        )
+
+    corners = np.argwhere((counts(FLOOR - kind) == 0) & (counts(kind) >= 0.9 * height * width))
+    if not len(corners):
+        return None
+    top, left = map(int, corners[-1])
+    return left, top, left + width, top + height
+
+
+def cut_crops(photos: Path, folder: Path) -> None:
+    for kind, (name, width_share) in CROPS.items():
+        (folder / name).mkdir(parents=True)
+        for photo in photos.glob("*.jpg"):
+            if box := find_crop(photo.with_suffix(".png"), kind, width_share):
+                Image.open(photo).convert("RGB").crop(box).save(folder / name / f"{photo.stem}.ppm")
 
 
 def verdict(value: float, target: float) -> str:
@@ -75,17 +102,29 @@ class Bench:
             "--markers": ["--markers", strokes],
             "--markers --preset paper": ["--markers", strokes, "--preset", "paper"],
         }
-        floorless = [truth.name for truth in photos.glob("*.png") if not has_floor(truth)]
+        floorless = [truth.name for truth in photos.glob("*.png") if floor_share(truth) == 0]
         rows, ious = [["settings", *SCORES, f"empty, of {len(floorless)}"]], {}
         for name, arguments in (self.settings | marked).items():
             self.floor(photos, "-o", f"{masks}/", *arguments)
             scores = json.loads(run([self.options.roomcut, "eval", masks, photos, "--json"]))["scores"]
             rows.append([name, *(format(scores[f"floor.{s.lower()}"], form) for s, form in SCORES.items())])
-            rows[-1].append(str(sum(not has_floor(masks / mask) for mask in floorless)))
+            rows[-1].append(str(sum(floor_share(masks / mask) == 0 for mask in floorless)))
             ious[name] = scores["floor.iou"]
         print(markdown(rows))
         print("IoU:", verdict(ious[DEFAULT], TARGET_IOU))
         print(f"Best without strokes: {max(self.settings, key=ious.__getitem__)}\n")
+
+    def print_crops(self, photos: Path) -> None:
+        """Where the floor's usual place in a picture misleads."""
+        crops, masks = self.work / "crops", self.work / "crop masks"
+        cut_crops(photos, crops)
+        rows = [["settings", "crops with no floor: empty", "crops of only floor: mostly floor"]]
+        for name in ("--refine none", DEFAULT):
+            self.floor(crops, "-o", f"{masks}/", *self.settings[name])
+            none, only = ([*map(floor_share, masks.glob(f"{kind}/*.png"))] for kind, _ in CROPS.values())
+            mostly = sum(share > 0.5 for share in only)
+            rows.append([name, f"{none.count(0)} of {len(none)}", f"{mostly} of {len(only)}"])
+        print(markdown(rows), end="\n\n")
 
     def make_clips(self, photos: Path, frames: int) -> Path:
         """A video that pans over one photo after another, and its frames as JPEGs."""
@@ -137,6 +176,13 @@ class Bench:
         )
         print("Frames a second:", verdict(min(rates[DEFAULT]), TARGET_FRAMES_A_SECOND))
 
+    def print_results(self, photos: Path) -> None:
+        if self.options.only != "speed":
+            self.print_scores(photos)
+            self.print_crops(photos)
+        if self.options.only != "scores":
+            self.print_speeds(photos)
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -151,17 +197,7 @@ def main() -> int:
     options = parser.parse_args()
     if not any(options.photos.glob("*.jpg")):
         parser.error(f"{options.photos} holds no .jpg photo")
-    with tempfile.TemporaryDirectory() as work:
-        bench = Bench(options, Path(work))
-        try:
-            if options.only != "speed":
-                bench.print_scores(options.photos)
-            if options.only != "scores":
-                bench.print_speeds(options.photos)
-        except (OSError, RuntimeError) as error:
-            print(error, file=sys.stderr)
-            return 1
-    return 0
+    return in_scratch(lambda work: Bench(options, work).print_results(options.photos))
 
 
 if __name__ == "__main__":
