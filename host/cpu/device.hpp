@@ -12,6 +12,7 @@
 #include "kernels/core/span.hpp"
 #include "kernels/core/stage_clock.hpp"
 #include "kernels/core/sums.hpp"
+#include "kernels/core/where.hpp"
 
 #if defined(__x86_64__) && !defined(__AVX2__)
 #define ROOMCUT_DISPATCH_AVX2
@@ -163,11 +164,20 @@ class Device {
     const std::size_t stride = totals.size() + kCacheLine;
     const Lease spare(*this, (shares - 1) * stride * sizeof(T));
     T* const tables = static_cast<T*>(spare.block);
+    const u64 tasks = shares == 1 ? 1 : shares * kTasksPerThread;
+    const Lease cursors(*this, shares * sizeof(u64));
+    u64* const claimed = static_cast<u64*>(cursors.block);
+    std::fill_n(claimed, shares, 0);
     threads_.run(shares, [&](u64 share) {
       T* const table = share == 0 ? totals.data() : tables + (share - 1) * stride;
       if (share != 0) std::fill_n(table, totals.size(), T{});
-      loop(static_cast<u32>(size * share / shares), static_cast<u32>(size * (share + 1) / shares),
-           [kernel, add = Adder<T>(table)](u32 i) { kernel(i, add); });
+      // A thread that has ended its own tasks helps with the others'.
+      for (u64 turn = 0; turn < shares; ++turn) {
+        const u64 owner = (share + turn) % shares, own = tasks / shares;
+        for (u64 k = 0; (k = Memory::add(claimed + owner, u64{1})) < own;) {
+          loop(size, owner * own + k, tasks, [kernel, add = Adder<T>(table)](u32 i) { kernel(i, add); });
+        }
+      }
     });
     if (shares == 1) return;
     for_each(totals.count(), [=](u32 i) {
@@ -215,9 +225,7 @@ class Device {
   template <class Kernel>
   void split(u64 size, u64 grain, const Kernel& kernel) {
     const u64 tasks = std::min((size + grain - 1) / grain, threads_.threads() * kTasksPerThread);
-    threads_.run(tasks, [&](u64 task) {
-      loop(static_cast<u32>(size * task / tasks), static_cast<u32>(size * (task + 1) / tasks), kernel);
-    });
+    threads_.run(tasks, [&](u64 task) { loop(size, task, tasks, kernel); });
   }
 
   // gcc 14 can drop the stack's alignment in a function that calls nothing, and then store vectors to
@@ -232,18 +240,37 @@ class Device {
     for (u32 i = begin; i < end; ++i) kernel(i);
   }
 
+  template <class Test, class Body>
+  [[gnu::flatten]] static void plain_loop(u32 begin, u32 end, const Where<Test, Body>& shared) {
+    constexpr u32 kRun = 512;
+    keep_stack_aligned();
+    const Where<Test, Body> kernel = shared;
+    Array<u32, kRun> chosen;
+    while (begin < end) {
+      u32 count = 0;
+      for (const u32 last = begin + std::min(kRun, end - begin); begin < last; ++begin) {
+        chosen[count] = begin;
+        count += kernel.test(begin) ? 1 : 0;
+      }
+      for (u32 k = 0; k < count; ++k) kernel.body(chosen[k]);
+    }
+  }
+
 #ifdef ROOMCUT_DISPATCH_AVX2
   template <class Kernel>
-  [[gnu::flatten, gnu::target("avx2,bmi,bmi2,popcnt")]] static void avx2_loop(u32 begin, u32 end,
-                                                                              const Kernel& kernel) {
+  [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,popcnt")]] static void avx2_loop(u32 begin, u32 end,
+                                                                                  const Kernel& kernel) {
     plain_loop(begin, end, kernel);
   }
 #endif
 
+  /// Runs one of `tasks` equal runs of the elements.
   template <class Kernel>
-  static void loop(u32 begin, u32 end, const Kernel& kernel) {
+  static void loop(u64 size, u64 task, u64 tasks, const Kernel& kernel) {
+    const auto begin = static_cast<u32>(size * task / tasks);
+    const auto end = static_cast<u32>(size * (task + 1) / tasks);
 #ifdef ROOMCUT_DISPATCH_AVX2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
       return avx2_loop(begin, end, kernel);
 #endif
     plain_loop(begin, end, kernel);

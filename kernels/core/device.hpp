@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/core/where.hpp"
+
 #include ROOMCUT_DEVICE_HEADER
 
 namespace roomcut::ROOMCUT_TARGET {

@@ -14,6 +14,13 @@
 #define ROOMCUT_KERNEL
 #endif
 
+// Before a loop that indexes a local array, which a GPU can then keep in registers.
+#ifdef __CUDA_ARCH__
+#define ROOMCUT_UNROLL_ON_GPU _Pragma("unroll")
+#else
+#define ROOMCUT_UNROLL_ON_GPU
+#endif
+
 namespace roomcut {
 
 using u8 = std::uint8_t;
