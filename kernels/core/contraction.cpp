@@ -5,143 +5,166 @@
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
-// The places in ClusterGraph::live.
-constexpr u32 kEdges = 0;
-constexpr u32 kNodes = 1;
-constexpr u32 kSlots = 2;
-constexpr u32 kJoined = 3;
+constexpr u32 kRun = 32;
 
 ROOMCUT_HD Link link_between(u32 a, u32 b) { return {least(a, b), greatest(a, b)}; }
-ROOMCUT_HD u32 slots_for(u32 edges) { return edges + edges / 2 + 1; }
 
 template <class B>
 typename ClusterGraph<B>::Edges make_edges(Arena& arena, std::size_t size) {
-  return {arena.make<Link>(size), arena.make<B>(size), arena.make<u32>(size)};
+  return {arena.make<Link>(size), arena.make<u32>(size), arena.make<u32>(size)};
 }
 
-/// Renames edges' ends by `name`. Of the edges that then join the same grown clusters, the first to
-/// reach the table takes the others' borders. Which one that is changes nothing that follows.
-template <class B>
-void rename_edges(Device& device, const ClusterGraph<B>& graph, View<u32> name) {
-  const auto edges = graph.edges;
-  const auto renamed = graph.spare.link;
-  device.for_each({graph.live.slice(kSlots, 1), graph.slots.count()},
-                  [=] ROOMCUT_KERNEL(u32 s) { graph.slots.set(s, kNone); });
-  device.for_each(graph.live_edges(), [=] ROOMCUT_KERNEL(u32 e) {
-    renamed.set(e, link_between(name[edges.link[e].a], name[edges.link[e].b]));
+/// Calls `keep(e, its new number)` for each of `edges` that `is_live`, and makes their number the graph's.
+template <class B, class IsLive, class Keep>
+void pack_edges(Device& device, const ClusterGraph<B>& graph, Count edges, IsLive is_live, Keep keep) {
+  Arena scratch(device);
+  const u32 runs = edges.capacity / kRun + 1;
+  const auto masks = scratch.make<u32>(runs);
+  const Ranges kept = lay_out(scratch, runs, [=] ROOMCUT_KERNEL(u32 run) {
+    const u32 count = edges.value();
+    u32 mask = 0;
+    for (u32 e = run * kRun; e < count && e / kRun == run; ++e) mask |= u32{is_live(e)} << e % kRun;
+    masks.set(run, mask);
+    return count_bits(mask);
   });
-  device.for_each(graph.live_edges(), [=] ROOMCUT_KERNEL(u32 e) {
-    const Link link = renamed[e];
-    edges.link.set(e, link);
-    if (link.a == link.b || (graph.grown[link.a] | graph.grown[link.b]) == 0) return;
-    const u32 slots = graph.live[kSlots];
-    for (u32 s = scaled_to(scrambled(pack(link.a, link.b)), slots);; s = s + 1 == slots ? 0 : s + 1) {
+  device.for_each(runs, [=] ROOMCUT_KERNEL(u32 run) {
+    u32 next = kept.begin(run);
+    for (u32 left = masks[run]; left != 0; left &= left - 1)
+      keep(run * kRun + count_bits(below_lowest_bit(left)), next++);
+    if (run + 1 == runs) graph.live.set(ClusterGraph<B>::kEdges, next);
+  });
+}
+
+template <class B>
+ROOMCUT_KERNEL void clear_slots(const ClusterGraph<B>& graph, std::size_t edge) {
+  graph.slots.set(2 * edge, kNone);
+  graph.slots.set(2 * edge + 1, kNone);
+}
+
+/// Of the edges that join the same grown clusters, the first to reach the table takes the others' borders.
+/// Which one that is changes nothing that follows.
+template <class B>
+void merge_edges(Device& device, const ClusterGraph<B>& graph) {
+  const auto edges = graph.edges;
+  const auto may_coincide = [=] ROOMCUT_KERNEL(u32 e) {
+    const Link link = edges.link[e];
+    return link.a != link.b && greatest(graph.grown[link.a], graph.grown[link.b]) == graph.round;
+  };
+  const auto merge = [=] ROOMCUT_KERNEL(u32 e) {
+    const Link link = edges.link[e];
+    const u32 slots = 2 * graph.live[ClusterGraph<B>::kEdges];
+    const u64 key = pack(link.a, link.b);
+    // The first slot tried follows the order of the nodes, so that cores seldom want the same cache line.
+    const auto near = static_cast<u32>(static_cast<float>(link.a) * static_cast<float>(slots) /
+                                       static_cast<float>(graph.live[ClusterGraph<B>::kNodes]));
+    u32 s = least(near + scrambled(key) % 256, slots - 1);
+    for (u64 probe = 1;; s = scaled_to(scrambled(key + probe++ * 0x9E3779B97F4A7C15ULL), slots)) {
       u32 first = graph.slots.atomic_load(s);
       if (first == kNone) first = graph.slots.atomic_cas(s, kNone, e);
       if (first == kNone) return;
-      if (renamed[first].a != link.a || renamed[first].b != link.b) continue;
-      edges.border.atomic_sum(first, edges.border[e]);
+      if (pack(edges.link[first].a, edges.link[first].b) != key) continue;
+      graph.borders.atomic_sum(edges.place[first], graph.border(e));
+      edges.rank.atomic_max(first, ClusterGraph<B>::kUnranked);
       edges.link.set(e, {0, 0});
       return;
     }
-  });
+  };
+  device.for_each(graph.live_edges(), where(may_coincide, merge));
 }
 
 }  // namespace
 
 template <class B>
-ClusterGraph<B> make_cluster_graph(Arena& arena, View<Link> links, View<B> borders, Span<u32> root,
+ClusterGraph<B> make_cluster_graph(Arena& arena, View<Link> links, View<B> borders, View<u32> root,
                                    GraphSize size) {
   const u32 nodes = root.count();
   const ClusterGraph<B> graph{.edges = make_edges<B>(arena, links.size()),
                               .spare = make_edges<B>(arena, links.size()),
-                              .root = root,
+                              .borders = arena.make<B>(links.size()),
+                              .target = arena.make<u32>(nodes),
                               .weight = arena.make<u32>(nodes),
                               .best = arena.make<u64>(nodes),
-                              .target = arena.make<u32>(nodes),
                               .grown = arena.make<u32>(nodes),
-                              .slots = arena.make<u32>(slots_for(links.count())),
-                              .live = arena.make<u32>(4)};
+                              .slots = arena.make<u32>(2 * links.size()),
+                              .live = arena.make<u32>(3)};
   Device& device = arena.device();
   const Count used_nodes{size.nodes, nodes};
-  const Count used_links{size.links, links.count()};
   device.for_each(1, [=] ROOMCUT_KERNEL(u32) {
-    graph.live.set(kEdges, used_links.value());
-    graph.live.set(kNodes, used_nodes.value());
-    graph.live.set(kSlots, slots_for(used_links.value()));
-    graph.live.set(kJoined, 0);
+    graph.live.set(ClusterGraph<B>::kNodes, used_nodes.value());
+    graph.live.set(ClusterGraph<B>::kLastJoin, 0);
   });
-  device.for_each(used_nodes, [=] ROOMCUT_KERNEL(u32 i) { graph.grown.set(i, root[i] == i ? 1 : 0); });
-  device.for_each(used_links, [=] ROOMCUT_KERNEL(u32 e) {
-    graph.edges.link.set(e, links[e]);
-    graph.edges.border.set(e, borders[e]);
-    graph.edges.rank.set(e, 0);
+  device.for_each(used_nodes, [=] ROOMCUT_KERNEL(u32 i) {
+    graph.target.set(i, root[i]);
+    graph.grown.set(i, root[i] == i ? graph.round : 0);
   });
-  rename_edges(device, graph, root);
+  const auto is_between = [=]
+      ROOMCUT_KERNEL(u32 e) { return links[e].a != links[e].b && root[links[e].a] != root[links[e].b]; };
+  const auto enter = [=] ROOMCUT_KERNEL(u32 e, u32 to) {
+    graph.edges.link.set(to, link_between(root[links[e].a], root[links[e].b]));
+    graph.edges.place.set(to, to);
+    graph.edges.rank.set(to, ClusterGraph<B>::kUnranked);
+    graph.borders.set(to, borders[e]);
+    clear_slots(graph, to);
+  };
+  pack_edges(device, graph, {size.links, links.count()}, is_between, enter);
+  merge_edges(device, graph);
   return graph;
 }
 
 template <class B>
-void choose_joins(Device& device, const ClusterGraph<B>& graph) {
-  device.for_each(graph.live_nodes(), [=] ROOMCUT_KERNEL(u32 i) {
-    const auto wish = [&](u32 node) {
-      const u64 best = graph.best[node];
-      const u32 other = low_of(best);
-      return best != 0 && pack(graph.weight[other], other) > pack(graph.weight[node], node) ? other : node;
-    };
-    const u32 partner = wish(i);
-    const bool joins = partner != i && wish(partner) == partner;
-    graph.target.set(i, joins ? partner : i);
-    graph.grown.set(i, 0);
-    if (joins) graph.live.atomic_or(kJoined, 1);
+void follow_joins(Device& device, const ClusterGraph<B>& graph) {
+  const auto edges = graph.edges;
+  device.for_each(graph.live_edges(), [=] ROOMCUT_KERNEL(u32 e) {
+    const Link link = edges.link[e];
+    const u32 a = graph.target[link.a], b = graph.target[link.b];
+    edges.link.set(e, link_between(a, b));
+    edges.rank.set(e, edges.rank[e] | (0U - (u32{a != link.a} | u32{b != link.b})));
+    clear_slots(graph, e);
   });
-}
-
-template <class B>
-void follow_joins(Device& device, const ClusterGraph<B>& graph, bool may_end) {
-  device.for_each(1, [=] ROOMCUT_KERNEL(u32) {
-    if (may_end && graph.live[kJoined] == 0) {
-      for (u32 count = kEdges; count < kJoined; ++count) graph.live.set(count, 0);
-    }
-    graph.live.set(kJoined, 0);
-  });
-  device.for_each(graph.live_nodes(),
-                  [=] ROOMCUT_KERNEL(u32 i) { graph.root.set(i, graph.target[graph.root[i]]); });
-  rename_edges(device, graph, graph.target);
+  merge_edges(device, graph);
 }
 
 template <class B>
 void drop_dead_edges(Device& device, ClusterGraph<B>& graph) {
-  Arena scratch(device);
   const auto from = graph.edges;
   const auto to = graph.spare;
-  const auto live = graph.live;
-  const Ranges kept = lay_out(scratch, from.link.count(), [=] ROOMCUT_KERNEL(u32 e) {
-    return e < live[kEdges] && from.link[e].a != from.link[e].b;
-  });
-  device.for_each(graph.live_edges(), [=] ROOMCUT_KERNEL(u32 e) {
-    if (kept.size(e) == 0) return;
-    to.link.set(kept.begin(e), from.link[e]);
-    to.border.set(kept.begin(e), from.border[e]);
-    to.rank.set(kept.begin(e), from.rank[e]);
-  });
-  device.for_each(1, [=] ROOMCUT_KERNEL(u32) {
-    const u32 edges = kept.begin(from.link.count());
-    live.set(kEdges, edges);
-    live.set(kSlots, slots_for(edges));
-  });
+  const auto is_live = [=] ROOMCUT_KERNEL(u32 e) { return from.link[e].a != from.link[e].b; };
+  const auto move = [=] ROOMCUT_KERNEL(u32 e, u32 next) {
+    to.link.set(next, from.link[e]);
+    to.place.set(next, from.place[e]);
+    to.rank.set(next, from.rank[e]);
+  };
+  pack_edges(device, graph, graph.live_edges(), is_live, move);
   std::swap(graph.edges, graph.spare);
 }
 
-template ClusterGraph<Border> make_cluster_graph(Arena&, View<Link>, View<Border>, Span<u32>, GraphSize);
-template void choose_joins(Device&, const ClusterGraph<Border>&);
-template void follow_joins(Device&, const ClusterGraph<Border>&, bool);
-template void drop_dead_edges(Device&, ClusterGraph<Border>&);
+template <class B>
+void end_if_settled(Device& device, const ClusterGraph<B>& graph) {
+  device.for_each(1, [=] ROOMCUT_KERNEL(u32) {
+    if (graph.live[ClusterGraph<B>::kLastJoin] == graph.round) return;
+    graph.live.set(ClusterGraph<B>::kEdges, 0);
+    graph.live.set(ClusterGraph<B>::kNodes, 0);
+  });
+}
 
-template ClusterGraph<WideBorder> make_cluster_graph(Arena&, View<Link>, View<WideBorder>, Span<u32>,
+// The lighter cluster is the one that joins, so a chain is no longer than the logarithm of the weight.
+void find_roots(Device& device, View<u32> target, Span<u32> root, Count nodes) {
+  device.for_each(nodes, [=] ROOMCUT_KERNEL(u32 i) {
+    u32 up = target[target[i]];
+    while (target[up] != up) up = target[up];
+    root.set(i, up);
+  });
+}
+
+template ClusterGraph<Border> make_cluster_graph(Arena&, View<Link>, View<Border>, View<u32>, GraphSize);
+template void follow_joins(Device&, const ClusterGraph<Border>&);
+template void drop_dead_edges(Device&, ClusterGraph<Border>&);
+template void end_if_settled(Device&, const ClusterGraph<Border>&);
+
+template ClusterGraph<WideBorder> make_cluster_graph(Arena&, View<Link>, View<WideBorder>, View<u32>,
                                                      GraphSize);
-template void choose_joins(Device&, const ClusterGraph<WideBorder>&);
-template void follow_joins(Device&, const ClusterGraph<WideBorder>&, bool);
+template void follow_joins(Device&, const ClusterGraph<WideBorder>&);
 template void drop_dead_edges(Device&, ClusterGraph<WideBorder>&);
+template void end_if_settled(Device&, const ClusterGraph<WideBorder>&);
 
 }  // namespace roomcut::ROOMCUT_TARGET

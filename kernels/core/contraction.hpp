@@ -21,8 +21,8 @@ struct Border {
 
 /// A border that sums more, for a rule that gives the words their meaning.
 struct WideBorder {
-  using Word = u32;
-  Array<u32, 12> words;
+  using Word = u64;
+  Array<u64, 6> words;
 };
 
 /// How many of the nodes and links are in use, where only the device knows; empty spans mean all.
@@ -34,39 +34,73 @@ struct GraphSize {
 /// of the two kinds of border.
 template <class B>
 struct ClusterGraph {
+  /// The rank of an edge that is new, or whose border has grown.
+  static constexpr u32 kUnranked = kNone;
+
   struct Edges {
     Span<Link> link;  ///< a dead edge has a == b
-    Span<B> border;
-    Span<u32> rank;  ///< 0 if the clusters may not merge
+    Span<u32> place;  ///< in `borders`
+    Span<u32> rank;   ///< 0 if the clusters may not merge
   };
+  /// The places in `live`.
+  enum Live : u8 { kEdges, kNodes, kLastJoin };
 
-  /// How many edges or nodes a round covers: none once a round has joined nothing.
-  Count live_edges() const { return {live.slice(0, 1), edges.link.count()}; }
-  Count live_nodes() const { return {live.slice(1, 1), root.count()}; }
+  /// How many edges or nodes a round covers: none once the graph has settled.
+  Count live_edges() const { return {live.slice(kEdges, 1), edges.link.count()}; }
+  Count live_nodes() const { return {live.slice(kNodes, 1), target.count()}; }
+
+  ROOMCUT_KERNEL const B& border(u32 edge) const { return borders[edges.place[edge]]; }
+  /// Whether the cluster is new, or was joined in the last round.
+  ROOMCUT_KERNEL bool has_grown(u32 cluster) const { return grown[cluster] == round; }
+  /// The heavier cluster that its best edge leads to, or itself.
+  ROOMCUT_KERNEL u32 wish(u32 cluster) const {
+    const u32 other = best[cluster] != 0 ? low_of(best[cluster]) : cluster;
+    return pack(weight[other], other) > pack(weight[cluster], cluster) ? other : cluster;
+  }
 
   Edges edges, spare;
-  Span<u32> root;    ///< each node's cluster
+  Span<B> borders;
+  Span<u32> target;  ///< the cluster that each node has joined, or itself
   Span<u32> weight;  ///< of each cluster
   Span<u64> best;    ///< each cluster's best edge: its rank over the other end
-  Span<u32> target;  ///< the cluster that each joins in this round, or itself
-  Span<u32> grown;   ///< whether each cluster has changed since its edges were ranked
-  Span<u32> slots;   ///< a hash table of edges
-  Span<u32> live;    ///< the counts of edges, nodes and slots, and whether this round has joined any
+  Span<u32> grown;   ///< the round that followed each cluster's last change
+  Span<u32> slots;   ///< a hash table of edges, with two slots for each
+  Span<u32> live;
+  u32 round = 1;
 };
 
+/// The graph of the clusters that `root` names.
 template <class B>
-ClusterGraph<B> make_cluster_graph(Arena& arena, View<Link> links, View<B> borders, Span<u32> root,
+ClusterGraph<B> make_cluster_graph(Arena& arena, View<Link> links, View<B> borders, View<u32> root,
                                    GraphSize size = {});
-/// Sends clusters to their best partners, in stars only, so that each was scored against the one that it
-/// joins.
+/// Renames the edges of the clusters that joined, and merges those that then coincide.
 template <class B>
-void choose_joins(Device& device, const ClusterGraph<B>& graph);
-/// Renames the nodes and edges of the clusters that joined, and merges the edges that then coincide. If none
-/// did and it `may_end`, later rounds are empty.
-template <class B>
-void follow_joins(Device& device, const ClusterGraph<B>& graph, bool may_end);
+void follow_joins(Device& device, const ClusterGraph<B>& graph);
 template <class B>
 void drop_dead_edges(Device& device, ClusterGraph<B>& graph);
+/// Empties the later rounds if the last one joined nothing.
+template <class B>
+void end_if_settled(Device& device, const ClusterGraph<B>& graph);
+/// Names each node's cluster.
+void find_roots(Device& device, View<u32> target, Span<u32> root, Count nodes);
+
+/// Ends a round. It sends clusters to their best partners, in stars only, so that each was scored against the
+/// one that it joins, and calls `on_join(cluster, partner)` for each.
+template <class B, class OnJoin>
+void choose_joins(Device& device, ClusterGraph<B>& last, OnJoin on_join) {
+  ++last.round;
+  const ClusterGraph<B> graph = last;
+  const auto has_edge = [=] ROOMCUT_KERNEL(u32 i) { return graph.best[i] != 0; };
+  const auto join = [=] ROOMCUT_KERNEL(u32 i) {
+    const u32 partner = graph.wish(i);
+    if (partner == i || graph.wish(partner) != partner) return;
+    graph.target.set(i, partner);
+    graph.grown.atomic_max(partner, graph.round);
+    graph.live.atomic_max(ClusterGraph<B>::kLastJoin, graph.round);
+    on_join(i, partner);
+  };
+  device.for_each(graph.live_nodes(), where(has_edge, join));
+}
 
 /// Scores within 6% rank alike and are ordered at random: a strip whose scores rise steadily would
 /// otherwise shrink by one node a round.
@@ -75,15 +109,96 @@ ROOMCUT_HD inline u32 rank_of(float score, Link link) {
   return score > 0 ? (ordered(score) & ~kRandomBits) | (scrambled(pack(link.a, link.b)) & kRandomBits) : 0;
 }
 
+/// A rule's optional members, or what holds without them.
 template <class Rule>
-constexpr bool kHasLeastScore = requires { Rule::least_score(0); };
+struct Extras {
+  static u32 least_rank(u32 round) {
+    if constexpr (requires { Rule::least_score(0); }) {
+      return rank_of(Rule::least_score(round), {});
+    } else {
+      return 0;
+    }
+  }
+  ROOMCUT_HD static constexpr float slight_growth() {
+    if constexpr (requires { Rule::kSlightGrowth; }) {
+      return Rule::kSlightGrowth;
+    } else {
+      return 0;
+    }
+  }
+  ROOMCUT_KERNEL static Link local(const Rule& rule, Link link) {
+    if constexpr (requires { rule.local(link); }) {
+      return rule.local(link);
+    } else {
+      return link;
+    }
+  }
+};
+
+/// What is kept of each cluster from round to round.
+template <class Rule>
+struct Clusters {
+  Span<typename Rule::Node> sums;
+  Span<typename Rule::Shape> shapes;
+  Span<u32> ranked_weight;  ///< its weight when all of its edges were last scored
+  Span<u32> ranked_round;
+};
+
+/// Scores the edges that have changed, and leaves each cluster's best in `graph.best`.
+template <class Rule, class B>
+void find_best_edges(Device& device, const ClusterGraph<B>& graph, const Rule& rule,
+                     const Clusters<Rule>& clusters, u32 least_rank) {
+  const auto has_grown = [=] ROOMCUT_KERNEL(u32 i) {
+    graph.best.set(i, 0);
+    return graph.has_grown(i);
+  };
+  const auto reshape = [=] ROOMCUT_KERNEL(u32 i) {
+    const auto shape = rule.shape(clusters.sums[i], i);
+    clusters.shapes.set(i, shape);
+    graph.weight.set(i, shape.weight);
+    if (graph.round > 1 &&
+        static_cast<float>(shape.weight) <
+            (1 + Extras<Rule>::slight_growth()) * static_cast<float>(clusters.ranked_weight[i]))
+      return;
+    clusters.ranked_weight.set(i, shape.weight);
+    clusters.ranked_round.set(i, graph.round);
+  };
+  device.for_each(graph.live_nodes(), where(has_grown, reshape));
+
+  const auto edges = graph.edges;
+  const auto counts = [=] ROOMCUT_KERNEL(u32 e) {
+    const Link link = edges.link[e];
+    if (link.a == link.b) return false;
+    const bool stale = greatest(clusters.ranked_round[link.a], clusters.ranked_round[link.b]) == graph.round;
+    edges.rank.set(e, edges.rank[e] | (0U - u32{stale}));
+    return edges.rank[e] > least_rank;
+  };
+  const auto offer = [=] ROOMCUT_KERNEL(u32 e) {
+    const Link link = edges.link[e];
+    if (edges.rank[e] == ClusterGraph<B>::kUnranked) {
+      const u32 heavy = graph.weight[link.a] > graph.weight[link.b] ? link.a : link.b;
+      const float score =
+          rule.score(clusters.shapes[heavy], clusters.shapes[link.a ^ link.b ^ heavy], graph.border(e));
+      edges.rank.set(e, rank_of(score, Extras<Rule>::local(rule, link)));
+    }
+    const u32 rank = edges.rank[e];
+    if (rank <= least_rank) return;
+    graph.best.atomic_max(link.a, pack(rank, link.b));
+    graph.best.atomic_max(link.b, pack(rank, link.a));
+  };
+  device.for_each(graph.live_edges(), where(counts, offer));
+}
 
 /// Merges clusters, best edge first, while `rule` allows it, and returns each root's summed node.
 ///
 /// A rule has a summable `Node`, given for each node by `node(i)`; a `Shape` with a `weight`, made by
 /// `shape(sum, root)`; and `score(heavier, lighter, border)`, above zero where the two may merge.
 /// The heavier cluster keeps its root. About a third of the clusters that can merge do so each round.
-/// If the rule has a `least_score(round)`, edges that score less wait for a later round.
+///
+/// A rule may also have:
+/// - `least_score(round)`: edges that score less wait for a later round;
+/// - `kSlightGrowth`: a cluster's edges keep their scores until its weight has grown by this share;
+/// - `local(link)`: the link as it breaks ties, for a graph that is several set side by side.
 template <class Rule, class B>
 View<typename Rule::Node> contract(Arena& arena, View<Link> links, Span<B> borders, Span<u32> root,
                                    u32 rounds, Rule rule, GraphSize size = {}) {
@@ -94,42 +209,20 @@ View<typename Rule::Node> contract(Arena& arena, View<Link> links, Span<B> borde
                 [=] ROOMCUT_KERNEL(u32 i, Adder<Node> add) { add(root[i], rule.node(i)); });
 
   Arena scratch(device);
-  const auto shapes = scratch.make<typename Rule::Shape>(root.size());
+  const Clusters<Rule> clusters{sums, scratch.make<typename Rule::Shape>(root.size()),
+                                scratch.make<u32>(root.size()), scratch.make<u32>(root.size())};
   auto graph = make_cluster_graph<std::remove_const_t<B>>(scratch, links, borders, root, size);
+  const auto add_up = [=] ROOMCUT_KERNEL(u32 i, u32 partner) { sums.atomic_sum(partner, sums[i]); };
   for (u32 round = 0; round < rounds; ++round) {
-    if (round % 4 == 0 && round <= 12) drop_dead_edges(device, graph);
-    u32 least_rank = 0;
-    if constexpr (kHasLeastScore<Rule>) least_rank = rank_of(Rule::least_score(round), {});
-    device.for_each(graph.live_nodes(), [=] ROOMCUT_KERNEL(u32 i) {
-      graph.best.set(i, 0);
-      if (graph.grown[i] == 0) return;
-      const auto shape = rule.shape(sums[i], i);
-      shapes.set(i, shape);
-      graph.weight.set(i, shape.weight);
-    });
-    device.for_each(graph.live_edges(), [=] ROOMCUT_KERNEL(u32 e) {
-      const Link link = graph.edges.link[e];
-      if (link.a == link.b) return;
-      if ((graph.grown[link.a] | graph.grown[link.b]) != 0) {
-        const bool a_first = graph.weight[link.a] > graph.weight[link.b];
-        const float score = rule.score(shapes[a_first ? link.a : link.b], shapes[a_first ? link.b : link.a],
-                                       graph.edges.border[e]);
-        graph.edges.rank.set(e, rank_of(score, link));
-      }
-      const u32 rank = graph.edges.rank[e];
-      if (rank <= least_rank) return;
-      graph.best.atomic_max(link.a, pack(rank, link.b));
-      graph.best.atomic_max(link.b, pack(rank, link.a));
-    });
-    choose_joins(device, graph);
-    device.for_each(graph.live_nodes(), [=] ROOMCUT_KERNEL(u32 i) {
-      const u32 to = graph.target[i];
-      if (to == i) return;
-      sums.atomic_sum(to, sums[i]);
-      graph.grown.atomic_or(to, 1);
-    });
-    follow_joins(device, graph, least_rank == 0);
+    if (round % 3 == 0 && round <= 12) drop_dead_edges(device, graph);
+    const u32 least_rank = Extras<Rule>::least_rank(round);
+    find_best_edges(device, graph, rule, clusters, least_rank);
+    choose_joins(device, graph, add_up);
+    if (round + 1 == rounds) break;
+    if (least_rank == 0 && round % 2 == 1) end_if_settled(device, graph);
+    follow_joins(device, graph);
   }
+  find_roots(device, graph.target, root, {size.nodes, root.count()});
   return sums;
 }
 

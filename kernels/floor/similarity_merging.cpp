@@ -61,7 +61,7 @@ void find_most_similar(Device& device, const ClusterGraph<Border>& graph, const 
       graph.best.set(r, 0);
       graph.weight.set(r, marks[r] == Mark::kUnmarked ? pixels : kMarkedWeight);
     });
-    if (graph.grown[r] == 0) return;
+    if (!graph.has_grown(r)) return;
     const auto counts = histograms.row(histograms.counts, r);
     const auto roots = histograms.row(histograms.roots, r);
     const float share = 1 / static_cast<float>(pixels);
@@ -76,13 +76,13 @@ void find_most_similar(Device& device, const ClusterGraph<Border>& graph, const 
     const bool a_seeks = marks[link.a] == Mark::kUnmarked;
     const bool b_seeks = marks[link.b] == Mark::kUnmarked;
     if (!a_seeks && !b_seeks) return;
-    const bool stale = (graph.grown[link.a] | graph.grown[link.b]) != 0;
+    const bool stale = graph.has_grown(link.a) || graph.has_grown(link.b);
     const auto a = histograms.row(histograms.roots, link.a);
     const auto b = histograms.row(histograms.roots, link.b);
     const i32 similarity = group.sum(stale ? histograms.bins : 0, [&](u32 bin) { return a[bin] * b[bin]; });
     group.once([&] {
       // Neighbours with no colour in common rank by the length of their border.
-      if (stale) graph.edges.rank.set(e, static_cast<u32>(similarity) + graph.edges.border[e].length);
+      if (stale) graph.edges.rank.set(e, static_cast<u32>(similarity) + graph.border(e).length);
       if (a_seeks) graph.best.atomic_max(link.a, pack(graph.edges.rank[e], link.b));
       if (b_seeks) graph.best.atomic_max(link.b, pack(graph.edges.rank[e], link.a));
     });
@@ -95,10 +95,7 @@ void keep_turn(Device& device, const ClusterGraph<Border>& graph, View<Mark> mar
   const auto in_turn = [=]
       ROOMCUT_KERNEL(u32 r) { return (marks[low_of(graph.best[r])] != Mark::kUnmarked) == to_marked; };
   device.for_each(graph.live_nodes(), [=] ROOMCUT_KERNEL(u32 r) {
-    const u32 other = low_of(graph.best[r]);
-    // As in choose_joins, the lighter of two is the one that moves.
-    if (graph.best[r] != 0 && in_turn(r) && pack(graph.weight[other], other) > pack(graph.weight[r], r))
-      found.atomic_or(0, 1);
+    if (graph.wish(r) != r && in_turn(r)) found.atomic_or(0, 1);
   });
   device.for_each(graph.live_nodes(), [=] ROOMCUT_KERNEL(u32 r) {
     if (found[0] != 0 && !in_turn(r)) graph.best.set(r, 0);
@@ -108,15 +105,11 @@ void keep_turn(Device& device, const ClusterGraph<Border>& graph, View<Mark> mar
 void add_histograms(Device& device, const ClusterGraph<Border>& graph, const Histograms& histograms) {
   device.for_each_group(graph.live_nodes(), [=] ROOMCUT_KERNEL(Group & group, u32 r) {
     const u32 to = graph.target[r];
-    if (to == r) return;
+    if (to == r || graph.best[r] == 0) return;  // it stays, or joined in an earlier turn
     const auto counts = histograms.row(histograms.counts, r);
     const auto totals = histograms.row(histograms.counts, to);
     group.for_each(histograms.bins, [&](u32 bin) {
       if (counts[bin] != 0) totals.atomic_add(bin, counts[bin]);
-    });
-    group.once([&] {
-      histograms.pixels.atomic_add(to, histograms.pixels[r]);
-      graph.grown.atomic_or(to, 1);
     });
   });
 }
@@ -131,6 +124,8 @@ View<Mark> merge_by_similarity(Arena& arena, Raster<const u8> colors, const Colo
   const auto roots = make_indices(scratch, regions.count);
   auto graph = make_cluster_graph<Border>(scratch, regions.links, regions.borders, roots);
   const auto found = scratch.make<u32>(kTurnsBetweenWaits);
+  const auto add_pixels = [=]
+      ROOMCUT_KERNEL(u32 r, u32 to) { histograms.pixels.atomic_add(to, histograms.pixels[r]); };
   // A turn that joins nothing ends the graph's life, and any other leaves fewer regions.
   do {
     drop_dead_edges(device, graph);
@@ -138,12 +133,14 @@ View<Mark> merge_by_similarity(Arena& arena, Raster<const u8> colors, const Colo
     for (u32 turn = 0; turn < kTurnsBetweenWaits; ++turn) {
       find_most_similar(device, graph, histograms, marks);
       keep_turn(device, graph, marks, turn % 2 == 0, found.slice(turn, 1));
-      choose_joins(device, graph);
+      choose_joins(device, graph, add_pixels);
       add_histograms(device, graph, histograms);
-      follow_joins(device, graph, true);
+      end_if_settled(device, graph);
+      follow_joins(device, graph);
     }
   } while (download(device, graph.live_nodes().held).front() != 0);
 
+  find_roots(device, graph.target, roots, regions.count);
   const auto merged = arena.make<Mark>(regions.count);
   device.for_each(regions.count, [=] ROOMCUT_KERNEL(u32 r) { merged.set(r, marks[roots[r]]); });
   return merged;

@@ -61,20 +61,23 @@ Loose gather_loose(Arena& arena, const Scene& scene, const Neighbours& neighbour
   return {neighbours, object, place, voxel};
 }
 
-View<u32> join_alike(Arena& arena, const Loose& loose) {
+View<u32> join_alike(Arena& arena, const Loose& loose, View<u32> patch_of_voxel) {
   const u32 voxels = loose.object.count();
   return connected_roots(arena, voxels, voxels, [=] ROOMCUT_KERNEL(u32 v, UnionFind sets) {
     if (loose.object[v] >= kOnStructure) return;
     const Voxel own = loose.voxel(v);
     u64 nearest = pack(ordered(kAlike), v);
-    loose.neighbours.around(v, [&](u32 u) {
-      if (loose.object[u] != loose.object[v] || loose.voxel(u).patch != own.patch) return;
+    u32 flat = 0;
+    for (u32 left = loose.neighbours.those(v, [&](u32 u) { return patch_of_voxel[u] == own.patch; });
+         left != 0; left &= left - 1) {
+      const u32 u = loose.neighbours.first_of(v, left);
       const Voxel& other = loose.voxel(u);
       const float tones = length(own.tone - other.tone);
-      if (u < v && tones < kSameTone && greatest(own.curvature, other.curvature) < kFlatCurvature)
-        sets.join(u, v);
+      flat |= (left & (0 - left)) * (u32{u < v} & u32{tones < kSameTone} &
+                                     u32{greatest(own.curvature, other.curvature) < kFlatCurvature});
       nearest = least(nearest, pack(ordered(tones + 1 - fabsf(dot(own.outward, other.outward))), u));
-    });
+    }
+    for (; flat != 0; flat &= flat - 1) sets.join(loose.neighbours.first_of(v, flat), v);
     sets.join(v, low_of(nearest));
   });
 }
@@ -152,17 +155,20 @@ ROOMCUT_KERNEL Seam seam_of(const Loose& loose, const Scene& scene, View<u32> pi
     light_step += fabsf(tones.z);
   }
   const u32 pairs = count_bits(set), other = loose.voxel(around.lowest(set)).patch;
+  const auto place = round_to_int(a.position * Moments::kUnitsPerMetre).as<u32>() * pairs -
+                     round_to_int(offsets * (Moments::kUnitsPerMetre / 2)).as<u32>();
   return {pairs,
-          piece[a.patch] == piece[other] ? pairs : 0,
-          scene.regions.of_patch[a.patch] == scene.regions.of_patch[other] ? pairs : 0,
           in_steps(convexity * per_m),
+          piece[a.patch] == piece[other] ? pairs : 0,
+          place.x,
+          scene.regions.of_patch[a.patch] == scene.regions.of_patch[other] ? pairs : 0,
+          place.y,
           in_steps(bend),
+          place.z,
           in_steps(step * per_m),
           in_steps(gap * per_m),
           in_steps(hue_step),
-          in_steps(light_step),
-          round_to_int(a.position * Moments::kUnitsPerMetre).as<u32>() * pairs -
-              round_to_int(offsets * (Moments::kUnitsPerMetre / 2)).as<u32>()};
+          in_steps(light_step)};
 }
 
 /// For each patch of an object that has atoms.
@@ -198,7 +204,7 @@ Atoms find_atoms(Arena& arena, Arena& for_links, const Scene& scene, const Neigh
   Arena scratch(device);
   const u32 voxels = scene.voxels.count;
   const Loose loose = gather_loose(scratch, scene, neighbours, normals, segments, colored);
-  const View<u32> root = join_alike(scratch, loose);
+  const View<u32> root = join_alike(scratch, loose, scene.patches.of_voxel);
   const Ranges atoms = lay_out(
       scratch, voxels, [=] ROOMCUT_KERNEL(u32 v) { return loose.object[v] < kOnStructure && root[v] == v; });
   const auto linked_set = scratch.make<u32>(voxels);  // 26 neighbours and 4 bridges

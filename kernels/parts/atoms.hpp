@@ -33,13 +33,20 @@ struct Bulk {
   u64 outsiders;  ///< neighbours in other objects
 };
 
-/// Sums over the pairs of neighbouring voxels between two clusters.
+/// Sums over the pairs of neighbouring voxels between two clusters. They are added two at a time, as a
+/// WideBorder, so those that may wrap stand second, where they carry into nothing.
 struct Seam {
   u32 pairs;
-  u32 in_one_piece, in_one_region;
-  i32 convexity, bend, step, gap;
+  i32 convexity;
+  u32 in_one_piece, place_x;
+  u32 in_one_region, place_y;
+  i32 bend;
+  u32 place_z;
+  i32 step, gap;
   i32 hue_step, light_step;
-  Triple<u32> place;  ///< in the units of Moments; it wraps, and holds a million pairs within 1 m
+
+  /// In the units of Moments. It wraps, and holds a million pairs within 1 m.
+  ROOMCUT_HD Triple<u32> place() const { return {place_x, place_y, place_z}; }
 };
 
 /// An atom's patch, and the heights, size and roughness of its object.

@@ -83,7 +83,7 @@ ROOMCUT_HD inline Clues clues_of(const Cluster& heavy, const Cluster& light, con
                              Spread::outer(offset) * (share * (1 - share)));
   const float per_pair = 1 / static_cast<float>(seam.pairs);
   const auto mean = [=](i32 sum) { return static_cast<float>(sum) * (per_pair / kSumSteps); };
-  const Vec3 from_light = (seam.place - light.near.as<u32>() * seam.pairs).as<i32>().as<float>() *
+  const Vec3 from_light = (seam.place() - light.near.as<u32>() * seam.pairs).as<i32>().as<float>() *
                           (per_pair / (Moments::kUnitsPerMetre * voxel_m));
   const Vec3 from_heavy = from_light + offset;
   const auto log_of = [](float square) { return rough_log2(greatest(square, 0.F) + 0.02F); };

@@ -16,21 +16,32 @@ struct Judge {
 
   View<Row> rows;
 
-  /// Each unit sums its inputs in order, so vector code and a GPU round alike.
+  /// Each unit sums its even inputs in order, and its odd ones, so vector code and a GPU round alike.
   template <u32 kInputs>
   ROOMCUT_KERNEL Row layer(u32 first_row, const Array<float, kInputs>& inputs) const {
-    Row sums = rows[first_row + kInputs];
-    for (u32 i = 0; i < kInputs; ++i) {
+    Array<Row, 2> sums{{rows[first_row + kInputs], {}}};
+    const auto take = [&](u32 i, Row& sum) {
       const Row& row = rows[first_row + i];
-      for (u32 k = 0; k < kUnits; ++k) sums[k] += inputs[i] * row[k];
+      for (u32 k = 0; k < kUnits; ++k) sum[k] = fmaf(inputs[i], row[k], sum[k]);
+    };
+    ROOMCUT_UNROLL_ON_GPU
+    for (u32 i = 0; i + 1 < kInputs; i += 2) {
+      take(i, sums[0]);
+      take(i + 1, sums[1]);
     }
-    for (u32 k = 0; k < kUnits; ++k) sums[k] = greatest(sums[k], 0.F);
-    return sums;
+    if (kInputs % 2 != 0) take(kInputs - 1, sums[0]);
+    Row units;
+    for (u32 k = 0; k < kUnits; ++k) units[k] = greatest(sums[0][k] + sums[1][k], 0.F);
+    return units;
   }
   ROOMCUT_KERNEL float output(const Row& units) const {
     const Row& row = rows[kOutput];
+    Array<float, 8> sums{};
+    for (u32 first = 0; first < kUnits; first += 8) {
+      for (u32 k = 0; k < 8; ++k) sums[k] += units[first + k] * row[first + k];
+    }
     float sum = rows[kOutput + 1][0];
-    for (u32 k = 0; k < kUnits; ++k) sum += units[k] * row[k];
+    for (u32 k = 0; k < 8; ++k) sum += sums[k];
     return sum;
   }
   /// The logarithm of the odds for one part.
@@ -42,6 +53,7 @@ struct OnePart {
   using Node = Bulk;
   using Shape = Cluster;
   static constexpr u32 kRounds = 28;
+  static constexpr float kSlightGrowth = 0.25F;
   // What a join must score falls from this to 0 over these rounds.
   static constexpr float kFirstScore = 3;
   static constexpr float kWaryRounds = 14;

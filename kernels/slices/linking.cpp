@@ -39,22 +39,20 @@ Span<u32> link_profiles(Arena& arena, const Cells& cells, const Profiles& profil
   Device& device = arena.device();
   Arena scratch(device);
   const Curves curves = likeness.shape_weight > 0 ? trace_curves(scratch, cells, profiles, plane) : Curves{};
-  const auto contacts =
-      make_cluster_graph<Border>(scratch, cells.links, scratch.filled<Border>(cells.links.size(), {1, 1}),
-                                 profiles.of_cell)
-          .edges;
+  const auto contacts = make_cluster_graph<Border>(
+      scratch, cells.links, scratch.filled<Border>(cells.links.size(), {1, 1}), profiles.of_cell);
   const auto next = scratch.filled<u64>(cells.count);
   const auto last = scratch.filled<u64>(cells.count);
-  device.for_each(contacts.link.count(), [=] ROOMCUT_KERNEL(u32 e) {
-    const Link link = contacts.link[e];
+  device.for_each(contacts.live_edges(), [=] ROOMCUT_KERNEL(u32 e) {
+    const Link link = contacts.edges.link[e];
     if (link.a == link.b || (!plane.empty() && (plane[link.a] != kNone || plane[link.b] != kNone))) return;
     const Section a = profiles.slicing.of_cell[link.a];
     const Section b = profiles.slicing.of_cell[link.b];
     if (a.slice == b.slice || (profiles.slicing.upright && (a.group != b.group || a.group == kNone))) return;
     const u32 before = a.slice < b.slice ? link.a : link.b;
     const u32 after = link.a ^ link.b ^ before;
-    next.atomic_max(before, pack(contacts.border[e].length, after));
-    last.atomic_max(after, pack(contacts.border[e].length, before));
+    next.atomic_max(before, pack(contacts.border(e).length, after));
+    last.atomic_max(after, pack(contacts.border(e).length, before));
   });
   return connected_roots(arena, cells.count, cells.count, [=] ROOMCUT_KERNEL(u32 c, UnionFind sets) {
     sets.join(c, profiles.of_cell[c]);

@@ -84,6 +84,8 @@ struct Noting {
   std::deque<Example>* examples;
   u64* asked;
 
+  static constexpr float kSlightGrowth = OnePart::kSlightGrowth;
+
   static float least_score(u32 round) { return OnePart::least_score(round); }
   Node node(u32 atom) const { return {rule.node(atom), lesson->truth[atom]}; }
   Shape shape(const Node& sum, u32 root) const {
