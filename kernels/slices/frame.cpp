@@ -32,7 +32,7 @@ Probes place_probes(Arena& arena, const Points& points, const Voxels& voxels) {
     if (entry % kBricksAround == 0) probes.position.set(probe, position);
     const Vec3i brick = floor_to_int(position * (0.25F / voxels.size_m) - Vec3{0.5F, 0.5F, 0.5F}) +
                         Triple<u32>{entry & 1, entry >> 1 & 1, entry >> 2 & 1}.as<i32>();
-    const u32 slot = voxels.bricks.table.find(cell_key(brick));
+    const u32 slot = voxels.bricks.find(brick);
     if (slot == kNone) return;
     const u32 number = voxels.brick[voxels.bricks.first_in_slot[slot]] >> 6;
     u32 head = kNone;

@@ -36,7 +36,7 @@ Blocks find_blocks(Arena& arena, const Voxels& voxels, View<u8> touching) {
   const auto of_brick = arena.make<u32>(bricks.slot.size());
   arena.device().sum_by(bricks.slot.count(), crowd, [=] ROOMCUT_KERNEL(u32 b, Adder<Crowd> add) {
     const u32 slot = bricks.slot[b];
-    const Vec3i brick = cell_of_key(bricks.table.keys[slot]);
+    const Vec3i brick = bricks.table.brick_in(slot);
     const u32 block = table.insert(cell_key(Bricks::brick_of(brick)));
     of_brick.set(b, block);
     mask.atomic_or(block, u64{1} << Bricks::bit_of(brick));
@@ -68,7 +68,7 @@ ROOMCUT_KERNEL u32 nearest(const Voxels& voxels, const Blocks& blocks, u32 v, co
     for (u64 left = found != kNone ? blocks.mask[found] : 0; left != 0; left &= left - 1) {
       const Vec3i brick = block * 4 + Bricks::place_of(count_bits(below_lowest_bit(left)));
       if (!within_reach(brick, 4)) continue;
-      const u32 slot = bricks.table.find(cell_key(brick));
+      const u32 slot = bricks.table.slot_of(brick);
       for (u32 other = bricks.first_in_slot[slot], end = other + count_bits(bricks.mask_in_slot[slot]);
            other < end; ++other) {
         const Vec3 offset = voxels.position[other] * (1 / voxels.size_m) - here;
@@ -116,13 +116,16 @@ Bridges bridge_gaps(Arena& arena, const Voxels& voxels, View<u8> touching) {
 
     Array<u32, Bridges::kMost> kept{};
     u8 size = 0;
-    for (u32 k = 0; k < Bridges::kMost; ++k) {
-      if (found[k] == kNone) continue;
-      const Vec3i apart = floor_to_int(voxels.position[found[k]] * (1 / voxels.size_m)) -
+    const auto consider = [&](u32 other) {
+      if (other == kNone) return;
+      const Vec3i apart = floor_to_int(voxels.position[other] * (1 / voxels.size_m)) -
                           floor_to_int(voxels.position[v] * (1 / voxels.size_m));
-      if (dot(apart, apart) > 3 && (flat || length(offset_to(found[k])) < kShortReach))
-        kept[size++] = found[k];
-    }
+      if (dot(apart, apart) <= 3 || !(flat || length(offset_to(other)) < kShortReach)) return;
+      kept = {other, kept[0], kept[1], kept[2]};
+      ++size;
+    };
+    ROOMCUT_UNROLL_ON_GPU
+    for (u32 k = Bridges::kMost; k > 0; --k) consider(found[k - 1]);
     count.set(v, size);
     if (size != 0) ends.set(v, kept);
   });

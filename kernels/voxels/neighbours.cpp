@@ -31,53 +31,59 @@ ROOMCUT_HD Window window(i32 place, u64 layer, u32 pitch, i32 brick_pitch) {
 struct Surroundings {
   View<u32> around;
   View<BrickRef> refs;
+
+  ROOMCUT_KERNEL const BrickRef& at(u32 brick, u32 place) const {
+    return refs[around[std::size_t{brick} * kAround + place]];
+  }
 };
 
-/// Calls `visit(brick, bits)` for each of the eight bricks that may hold neighbours of a voxel.
-template <class Visit>
-ROOMCUT_KERNEL void visit_bricks(const Surroundings& near, u32 brick_and_bit, const Visit& visit) {
+/// A voxel's neighbours lie in up to eight bricks, but no two at the same bit. This is the mask of their
+/// bits.
+ROOMCUT_KERNEL u64 bits_around(const Surroundings& near, u32 brick_and_bit) {
   const u32 bit = brick_and_bit & 63;
   const Vec3i place = Bricks::place_of(bit);
   const Window x = window(place.x, Bricks::kLayerX, 1, 1);
   const Window y = window(place.y, Bricks::kLayerY, 4, 3);
   const Window z = window(place.z, Bricks::kLayerZ, 16, 9);
-  const i64 own = i64{brick_and_bit >> 6} * kAround + kAround / 2;
-  const auto look = [&](i32 step, u64 bits) {
-    const BrickRef brick = near.refs[near.around[static_cast<std::size_t>(own + step)]];
-    visit(brick, brick.mask & bits);
+  const auto row = [&](i32 step) {
+    const auto middle = kAround / 2 + static_cast<u32>(step);
+    return (near.at(brick_and_bit >> 6, middle).mask & x.own) |
+           (near.at(brick_and_bit >> 6, middle + static_cast<u32>(x.step)).mask & x.beside);
   };
-  look(0, x.own & y.own & z.own & ~(u64{1} << bit));
-  look(x.step, x.beside & y.own & z.own);
-  look(y.step, x.own & y.beside & z.own);
-  look(z.step, x.own & y.own & z.beside);
-  look(x.step + y.step, x.beside & y.beside & z.own);
-  look(x.step + z.step, x.beside & y.own & z.beside);
-  look(y.step + z.step, x.own & y.beside & z.beside);
-  look(x.step + y.step + z.step, x.beside & y.beside & z.beside);
+  const auto layer = [&](i32 step) { return (row(step) & y.own) | (row(step + y.step) & y.beside); };
+  return ((layer(0) & z.own) | (layer(z.step) & z.beside)) & ~(u64{1} << bit);
+}
+
+/// For a voxel's bit times 64 plus its neighbour's, which of the 27 places holds that neighbour.
+View<u8> tabulate_places(Arena& arena) {
+  const auto places = arena.make<u8>(std::size_t{64} * 64);
+  arena.device().for_each(places.count(), [=] ROOMCUT_KERNEL(u32 i) {
+    const Vec3i apart = Bricks::place_of(i / 64) - Bricks::place_of(i % 64);
+    places.set(i, static_cast<u8>(dot(Vec3i{apart.x / 3 + 1, apart.y / 3 + 1, apart.z / 3 + 1}, {1, 3, 9})));
+  });
+  return places;
 }
 
 Surroundings find_surroundings(Arena& arena, const Voxels& voxels) {
   Device& device = arena.device();
   const Bricks bricks = voxels.bricks;
   const auto refs = arena.make<BrickRef>(bricks.slot.size() + 1);
+  Arena scratch(device);
+  const auto ref_in_slot = scratch.filled<u32>(bricks.table.slots());
   device.for_each(refs.count(), [=] ROOMCUT_KERNEL(u32 i) {
-    refs.set(i, i == 0 ? BrickRef{0, 0}
-                       : BrickRef{bricks.mask_in_slot[bricks.slot[i - 1]],
-                                  bricks.first_in_slot[bricks.slot[i - 1]]});
+    if (i == 0) return refs.set(0, {0, 0});
+    const u32 slot = bricks.slot[i - 1];
+    refs.set(i, {bricks.mask_in_slot[slot], bricks.first_in_slot[slot]});
+    ref_in_slot.set(slot, i);
   });
-  const auto around = arena.filled<u32>(bricks.slot.size() * kAround);
-  // Each brick looks at itself and the 13 places before it, and enters itself with those that it finds.
-  constexpr u32 kLooks = kAround / 2 + 1;
-  device.for_each(bricks.slot.count() * kLooks, [=] ROOMCUT_KERNEL(u32 i) {
-    const u32 brick = i / kLooks;
-    const u32 place = i % kLooks;
-    const u32 own = bricks.slot[brick];
-    const Vec3i step = Triple<u32>{place % 3, place / 3 % 3, place / 9}.as<i32>() - Vec3i{1, 1, 1};
-    const u32 slot = bricks.table.find(cell_key(cell_of_key(bricks.table.keys[own]) + step));
-    if (slot == kNone) return;
-    const u32 other = voxels.brick[bricks.first_in_slot[slot]] >> 6;
-    around.set(brick * kAround + place, other + 1);
-    around.set(other * kAround + (kAround - 1 - place), brick + 1);
+  const auto around = arena.make<u32>(bricks.slot.size() * kAround);
+  device.for_each_group(bricks.slot.count(), [=] ROOMCUT_KERNEL(Group & group, u32 brick) {
+    const Vec3i corner = bricks.table.brick_in(bricks.slot[brick]) - Vec3i{1, 1, 1};
+    group.for_each(kAround, [&](u32 place) {
+      const u32 slot =
+          bricks.table.slot_of(corner + Triple<u32>{place % 3, place / 3 % 3, place / 9}.as<i32>());
+      around.set(std::size_t{brick} * kAround + place, slot == kNone ? 0 : ref_in_slot[slot]);
+    });
   });
   return {around, refs};
 }
@@ -90,22 +96,26 @@ Neighbours find_neighbours(Arena& arena, const Voxels& voxels, Gaps gaps) {
   const Surroundings near = find_surroundings(scratch, voxels);
 
   const auto touching = arena.make<u8>(voxels.count);
+  const auto bits = scratch.make<u64>(voxels.count);
   device.for_each(voxels.count, [=] ROOMCUT_KERNEL(u32 v) {
-    u32 count = 0;
-    visit_bricks(near, voxels.brick[v], [&](BrickRef, u64 bits) { count += count_bits(bits); });
-    touching.set(v, static_cast<u8>(count));
+    bits.set(v, bits_around(near, voxels.brick[v]));
+    touching.set(v, static_cast<u8>(count_bits(bits[v])));
   });
   const Bridges bridges = gaps == Gaps::kBridged ? bridge_gaps(scratch, voxels, touching) : Bridges{};
   const Ranges ranges = lay_out(arena, voxels.count, [=] ROOMCUT_KERNEL(u32 v) {
     return touching[v] + (bridges.count.empty() ? 0 : bridges.count[v]);
   });
   const auto listed = arena.make<u32>(ranges.download_total(device));
+  const auto places = tabulate_places(scratch);
   device.for_each(voxels.count, [=] ROOMCUT_KERNEL(u32 v) {
-    u32 next = ranges.begin(v);
-    visit_bricks(near, voxels.brick[v], [&](BrickRef brick, u64 bits) {
-      for (; bits != 0; bits &= bits - 1)
-        listed.set(next++, brick.first + count_bits(brick.mask & below_lowest_bit(bits)));
-    });
+    const auto place_of = places.slice(std::size_t{voxels.brick[v] & 63} * 64, 64);
+    const auto around = near.around.slice(std::size_t{voxels.brick[v] >> 6} * kAround, kAround);
+    std::size_t next = ranges.begin(v);
+    for (u64 left = bits[v]; left != 0; left &= left - 1) {
+      const u64 below = below_lowest_bit(left);
+      const BrickRef& brick = near.refs[around[place_of[count_bits(below)]]];
+      listed.set(next++, brick.first + count_bits(brick.mask & below));
+    }
     for (u32 k = 0; next < ranges.end(v); ++k) listed.set(next++, bridges.ends[v][k]);
   });
   return {ranges, listed, touching};

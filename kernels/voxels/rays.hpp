@@ -29,7 +29,7 @@ ROOMCUT_KERNEL inline Hit cast_ray(const Bricks& bricks, Vec3 from, Vec3 directi
                  left(start.z, direction.z) * per_brick.z};
   for (float entry = 0; entry < range;) {
     const float exit = least(least(next_face.x, next_face.y), next_face.z);
-    const u32 slot = bricks.table.find(cell_key(brick));
+    const u32 slot = bricks.table.slot_of(brick);
     const u64 mask = slot == kNone ? 0 : bricks.mask_in_slot[slot];
     for (float at = entry + kPastTheFace; mask != 0 && at < exit;) {
       const u32 bit = Bricks::bit_of((shifted + direction * at).as<i32>());

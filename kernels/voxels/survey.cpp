@@ -10,10 +10,10 @@ constexpr double kCellM = 0.16;
 // Points within about this of each other are duplicates.
 constexpr double kPlaceM = kCellM / 1024;
 
-// A sample this dense misses hardly a cell, and one that is not is put aside for a full count.
+// A sample this dense misses hardly a cell, and one that is not is put aside for a larger one.
 constexpr double kDenseM = 0.045;
-constexpr u32 kLeastSample = 300'000;
-constexpr u32 kMostStride = 8;
+constexpr u32 kLeastSample = 120'000;
+constexpr u32 kMostStride = 24;
 
 /// The greatest of each coordinate and of its negative, as integers that sort as the doubles do.
 struct Box {
@@ -34,10 +34,8 @@ struct Box {
   ROOMCUT_KERNEL double operator[](u32 end) const {
     return bits_as<double>(ends[end] >= kSign ? ends[end] ^ kSign : ~ends[end]);
   }
-  ROOMCUT_KERNEL Vec3d centre() const {
-    const Box& box = *this;
-    return Vec3d{box[0] - box[3], box[1] - box[4], box[2] - box[5]} * 0.5;
-  }
+  ROOMCUT_KERNEL Vec3d high() const { return {(*this)[0], (*this)[1], (*this)[2]}; }
+  ROOMCUT_KERNEL Vec3d low() const { return {-(*this)[3], -(*this)[4], -(*this)[5]}; }
 };
 
 /// A sample finds nearly the whole box, so the pass over all points only has to see that they lie in it.
@@ -51,17 +49,21 @@ Box find_box(Arena& arena, const Points& points) {
   device.for_each_group(runs, [=] ROOMCUT_KERNEL(Group & group, u32 run) {
     const std::size_t first = std::size_t{run} * kStride;
     const u32 count = least(kStride, points.count - run * kStride);
-    const Vec3d high{rough[0], rough[1], rough[2]}, low{-rough[3], -rough[4], -rough[5]};
-    i32 inside = 0;
+    const Vec3d high = rough.high(), low = rough.low();
+    const auto inside = group.scratch();
+    i32 total = 0;
     points.with_placed([&](const auto& placed) {
-      inside = group.sum(count, [&](u32 k) {
+      total = group.sum(count, [&](u32 k) {
         const Vec3d p = placed(first + k);
-        return i32{p.x <= high.x} & i32{p.y <= high.y} & i32{p.z <= high.z} & i32{p.x >= low.x} &
-               i32{p.y >= low.y} & i32{p.z >= low.z};
+        inside.set(k, i32{p.x <= high.x} & i32{p.y <= high.y} & i32{p.z <= high.z} & i32{p.x >= low.x} &
+                          i32{p.y >= low.y} & i32{p.z >= low.z});
+        return inside[k];
       });
     });
-    if (inside != static_cast<i32>(count))
-      group.for_each(count, [&](u32 k) { box.include(points, run * kStride + k); });
+    if (total == static_cast<i32>(count)) return;
+    group.for_each(count, [&](u32 k) {
+      if (inside[k] == 0) box.include(points, run * kStride + k);
+    });
   });
   return box;
 }
@@ -96,7 +98,8 @@ struct Tally {
   u32 cell_bits, place_bits;
 };
 
-Survey survey_sample(Device& device, const Points& points, View<Vec3d> anchor, u32 stride) {
+/// `extent` has the anchor and the size.
+Survey survey_sample(Device& device, const Points& points, View<Vec3d> extent, u32 stride) {
   Arena scratch(device);
   const u32 count = points.count / stride;
   const Distinct cells = Distinct::make(scratch, count);
@@ -104,8 +107,8 @@ Survey survey_sample(Device& device, const Points& points, View<Vec3d> anchor, u
   device.for_each(count, [=] ROOMCUT_KERNEL(u32 run) {
     const Vec3d p = points.placed(run * stride + scaled_to(run * 0x9E3779B9U, stride));
     if (!points.in_core(p)) return;
-    cells.mark((p - anchor[0]) * (1 / kCellM));
-    places.mark((p - anchor[0]) * (1 / kPlaceM));
+    cells.mark((p - extent[0]) * (1 / kCellM));
+    places.mark((p - extent[0]) * (1 / kPlaceM));
   });
   const auto tally = scratch.filled<Tally>(1);
   device.sum_by(cells.marks.count(), tally, [=] ROOMCUT_KERNEL(u32 w, Adder<Tally> add) {
@@ -113,7 +116,8 @@ Survey survey_sample(Device& device, const Points& points, View<Vec3d> anchor, u
   });
 
   Survey survey;
-  fetch(device, anchor, &survey.anchor);
+  fetch(device, extent.slice(0, 1), &survey.anchor);
+  fetch(device, extent.slice(1, 1), &survey.size_m);
   const Tally found = download_last(device, tally);
   if (found.place_bits == 0) return survey;
   survey.area_m2 = cells.count(found.cell_bits) * kCellM * kCellM;
@@ -127,16 +131,22 @@ Survey survey_points(Device& device, const Points& points) {
   Arena scratch(device);
   const Box box = find_box(scratch, points);
   // Off the centre by a hair, or the points of a level sheet would lie on the faces of the cells.
-  const auto anchor = scratch.make<Vec3d>(1);
-  device.for_each(
-      1, [=] ROOMCUT_KERNEL(u32) { anchor.set(0, box.centre() + Vec3d{0.00731, 0.00677, 0.00613}); });
+  const auto extent = scratch.make<Vec3d>(2);
+  device.for_each(1, [=] ROOMCUT_KERNEL(u32) {
+    extent.set(0, (box.high() + box.low()) * 0.5 + Vec3d{0.00731, 0.00677, 0.00613});
+    extent.set(1, box.high() - box.low());
+  });
 
-  const u32 stride = clamped(points.count / kLeastSample, 1U, kMostStride);
-  Survey survey = survey_sample(device, points, anchor, stride);
-  if (stride == 1) return survey;
-  if (survey.spacing_m == 0 || survey.spacing_m > kDenseM) return survey_sample(device, points, anchor, 1);
-  survey.spacing_m /= std::sqrt(stride);
-  return survey;
+  for (u32 stride = clamped(points.count / kLeastSample, 1U, kMostStride);;) {
+    Survey survey = survey_sample(device, points, extent, stride);
+    if (stride == 1 || (survey.spacing_m > 0 && survey.spacing_m <= kDenseM)) {
+      survey.spacing_m /= std::sqrt(stride);
+      return survey;
+    }
+    // Half of what would just do, since a sparse sample misses cells and so seems denser than it is.
+    const double share = survey.spacing_m > 0 ? kDenseM / survey.spacing_m : 0;
+    stride = greatest(static_cast<u32>(stride * share * share / 2), 1U);
+  }
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

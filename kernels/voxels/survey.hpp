@@ -11,10 +11,11 @@ struct Survey {
   /// The centre of the points' box. A grid through it moves with the scan, so the labels do not depend
   /// on where the scan lies.
   Vec3d anchor{};
+  Vec3d size_m{};  ///< of that box
 };
 
-/// Counts in a sample of a large, dense scan, and in all of any other. One host wait, or two if the
-/// sample proves too sparse.
+/// Counts in a sample of a large, dense scan, and in all of any other. One host wait, and one more
+/// each time that the sample proves too sparse.
 Survey survey_points(Device& device, const Points& points);
 
 }  // namespace roomcut::ROOMCUT_TARGET

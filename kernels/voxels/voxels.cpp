@@ -15,29 +15,45 @@ constexpr i32 kSteps = 1 << kStepBits;
 constexpr u32 kMaxSlots = (1U << 26) - 1;
 // The lists of up to 26 neighbours a voxel are indexed with 32 bits.
 constexpr u32 kMaxVoxels = 160'000'000;
+// A slot in the box of bricks costs about as much time as hashing one point, and 16 bytes.
+constexpr double kPointsPerBoxSlot = 8;
+constexpr double kFreeBoxSlots = 1 << 15;
+constexpr double kMostBoxSlots = 1 << 22;
 
-/// Places points in steps from the grid's low corner, 31 bits an axis, so that the top 21 are a
-/// brick's key as they stand.
+/// Places points in steps from the grid's low corner, 31 bits an axis.
 struct Grid {
-  static constexpr double kReach = 1 << 30;
+  static constexpr u32 kReach = 1 << 30;
+  static constexpr u32 kBrickBits = kStepBits + 2;
 
   Vec3d origin;
   double steps_per_m;
 
-  ROOMCUT_HD Vec3d from_origin(Vec3d p) const { return (p - origin) * steps_per_m; }
-  /// With two bricks to spare, for neighbours.
-  ROOMCUT_HD static bool holds(Vec3d steps) {
-    constexpr double kMost = kReach - 8 * kSteps;
-    return (i32{fabs(steps.x) < kMost} & i32{fabs(steps.y) < kMost} & i32{fabs(steps.z) < kMost}) != 0;
+  /// What takes a point that is scaled to steps to its steps from the corner.
+  Vec3d shift() const { return Vec3d{kReach, kReach, kReach} - origin * steps_per_m; }
+
+  /// Beyond the grid, a point is put on its rim.
+  ROOMCUT_HD static Triple<u32> whole(Vec3d steps) {
+    const auto one = [](double value) { return static_cast<i32>(clamped(value, 0., 2. * kReach - 1)); };
+    return Vec3i{one(steps.x), one(steps.y), one(steps.z)}.as<u32>();
   }
-  ROOMCUT_HD static Triple<u32> from_corner(Vec3d steps) {
-    return (steps + Vec3d{kReach, kReach, kReach}).as<i32>().as<u32>();
+  /// With two bricks to spare, for neighbours.
+  ROOMCUT_HD static bool holds(Triple<u32> at) {
+    constexpr u32 kRim = 2 << kBrickBits;
+    return greatest(greatest(at.x - kRim, at.y - kRim), at.z - kRim) < 2 * (kReach - kRim);
+  }
+  ROOMCUT_HD static Vec3i brick_of(Triple<u32> at) {
+    constexpr i32 kMiddle = kReach >> kBrickBits;
+    return Triple<u32>{at.x >> kBrickBits, at.y >> kBrickBits, at.z >> kBrickBits}.as<i32>() -
+           Vec3i{kMiddle, kMiddle, kMiddle};
+  }
+  ROOMCUT_HD static u32 bit_of(Triple<u32> at) {
+    return Bricks::bit_of(Triple<u32>{at.x >> kStepBits, at.y >> kStepBits, at.z >> kStepBits}.as<i32>());
   }
 };
 
 struct Census {
   using Word = u64;
-  u64 invalid_points, bricks, voxels;
+  u64 invalid_points, bricks, hashed_bricks, voxels;
   u64 shadows, squared_shadows;
 };
 
@@ -50,12 +66,20 @@ ROOMCUT_HD u32 shadow_of(u64 mask) {
   return greatest(greatest(along(1, Bricks::kLayerX), along(4, Bricks::kLayerY)), along(16, Bricks::kLayerZ));
 }
 
+/// Sums of 32 bits, two to a word.
 struct PointSums {
-  using Word = u32;
-  Triple<u32> steps;
-  u32 points;
-  Triple<u32> color;
-  u32 unused;  ///< fills one 32-byte vector
+  using Word = u64;
+  u64 x_z, y_points;
+  u64 red_blue, green;
+
+  ROOMCUT_HD static PointSums of(u32 steps, Triple<u8> color) {
+    constexpr u64 kLowBytes = pack(255, 255);
+    const u64 spread = u64{steps} << 16 | (steps & 0xFFFFU);
+    return {spread & kLowBytes, spread >> 8 & kLowBytes, pack(color.z, color.x), color.y};
+  }
+  ROOMCUT_HD u32 points() const { return high_of(y_points); }
+  ROOMCUT_HD Triple<u32> steps() const { return {low_of(x_z), low_of(y_points), high_of(x_z)}; }
+  ROOMCUT_HD Triple<u32> color() const { return {low_of(red_blue), low_of(green), high_of(red_blue)}; }
 };
 
 /// The origin is near most of the points, and a whole number of coarse steps from the anchor.
@@ -66,42 +90,66 @@ Grid lay_grid(Vec3d anchor, Vec3d middle, double size_m) {
           kSteps / size_m};
 }
 
-/// Marks each point's voxel, and leaves its slot and bit in `place` and its steps within it in `inside`.
-/// A run of points is placed first, which vectorises, and then looked up.
-void mark_voxels(Device& device, const Points& points, Grid grid, KeyTable table, Span<u64> masks,
+/// A table, but for its `others`, whose box holds the survey's; or that has none, if that would not repay.
+BrickTable box_of(const Survey& survey, Grid grid, u32 points) {
+  const auto brick_at = [&](double side) {
+    return Grid::brick_of(
+        Grid::whole((survey.anchor + survey.size_m * side) * grid.steps_per_m + grid.shift()));
+  };
+  const Vec3i low = brick_at(-0.5) - Vec3i{1, 1, 1};
+  const Vec3i size = brick_at(0.5) + Vec3i{2, 2, 2} - low;
+  const double most = least(points / kPointsPerBoxSlot + kFreeBoxSlots, kMostBoxSlots);
+  const bool repays = survey.size_m.x > 0 && 1. * size.x * size.y * size.z <= most;
+  return {low, repays ? size.as<u32>() : Triple<u32>{}, {}};
+}
+
+/// Marks each point's voxel, and leaves its slot and bit in `place`, and its steps within it and a 1 in the
+/// bytes of `inside`. A run of points is placed first, which vectorises, and then looked up.
+void mark_voxels(Device& device, const Points& points, Grid grid, BrickTable table, Span<u64> masks,
                  Span<u32> place, Span<u32> inside, Span<Census> census) {
   constexpr u32 kRun = Group::kScratchWords / 4;
+  Points in_steps = points;
+  const auto& [x, y, z] = points.to_room;
+  in_steps.to_room = {x * grid.steps_per_m, y * grid.steps_per_m, z * grid.steps_per_m};
+  const Vec3d shift = grid.shift();
   device.for_each_group((points.count + kRun - 1) / kRun, [=] ROOMCUT_KERNEL(Group & group, u32 run) {
-    constexpr u32 kBrickBits = kStepBits + 2;
     const std::size_t first = std::size_t{run} * kRun;
-    const u32 count = least(kRun, points.count - run * kRun);
+    const u32 count = least(kRun, in_steps.count - run * kRun);
     const auto noted = group.scratch();
-    points.with_placed([&](const auto& placed) {
+    in_steps.with_placed([&](const auto& placed) {
       group.for_each(count, [&](u32 k) {
-        const Vec3d steps = grid.from_origin(placed(first + k));
-        const bool held = Grid::holds(steps);
-        const auto at = Grid::from_corner({held ? steps.x : 0, held ? steps.y : 0, held ? steps.z : 0});
-        const u32 x = at.x >> kBrickBits, y = at.y >> kBrickBits, z = at.z >> kBrickBits;
-        const u32 bit =
-            Bricks::bit_of(Triple<u32>{at.x >> kStepBits, at.y >> kStepBits, at.z >> kStepBits}.as<i32>());
-        noted.set(k, static_cast<i32>(y << 21 | x));
-        noted.set(kRun + k, static_cast<i32>(z << 10 | y >> 11));
-        noted.set(2 * kRun + k, held ? static_cast<i32>(bit) : -1);
-        inside.set(first + k, at.x % kSteps | at.y % kSteps << kStepBits | at.z % kSteps << 2 * kStepBits);
+        const Vec3i at = Grid::whole(placed(first + k) + shift).template as<i32>();
+        noted.set(k, at.x);
+        noted.set(kRun + k, at.y);
+        noted.set(2 * kRun + k, at.z);
       });
     });
-    const i32 invalid = group.sum(count, [&](u32 k) {
-      const auto bit = static_cast<u32>(noted[2 * kRun + k]);
-      const u32 slot = bit == kNone ? kNone : table.insert(pack(noted[kRun + k], noted[k]));
-      place.set(first + k, slot == kNone ? kNone : slot << 6 | bit);
-      if (slot != kNone) masks.atomic_or(slot, u64{1} << bit);
-      return bit == kNone && !within(points.placed(run * kRun + k), HUGE_VAL) ? 1 : 0;
+    const auto steps_of = [&](u32 k) {
+      return Vec3i{noted[k], noted[kRun + k], noted[2 * kRun + k]}.as<u32>();
+    };
+    group.for_each(count, [&](u32 k) {
+      const auto at = steps_of(k);
+      const u32 slot = table.slot_in_box(Grid::brick_of(at));
+      place.set(first + k, slot << 6 | Grid::bit_of(at) | (0U - u32{slot == kNone || !Grid::holds(at)}));
+      inside.set(first + k, at.x % kSteps | at.y % kSteps << 8 | at.z % kSteps << 16 | 1U << 24);
     });
-    if (invalid != 0) group.once([&] { census.atomic_sum(0, {static_cast<u64>(invalid), 0, 0, 0, 0}); });
+    const i32 invalid = group.sum(count, [&](u32 k) {
+      u32 found = place[first + k];
+      if (found == kNone) {
+        const auto at = steps_of(k);
+        if (!Grid::holds(at)) return within(points.placed(run * kRun + k), HUGE_VAL) ? 0 : 1;
+        const u32 slot = table.after_box(table.others.insert(cell_key(Grid::brick_of(at))));
+        if (slot == kNone) return 0;
+        place.set(first + k, found = slot << 6 | Grid::bit_of(at));
+      }
+      masks.atomic_or(found >> 6, u64{1} << found % 64);
+      return 0;
+    });
+    if (invalid != 0) group.once([&] { census.atomic_sum(0, {static_cast<u64>(invalid), 0, 0, 0, 0, 0}); });
   });
 }
 
-Bricks number_bricks(Arena& arena, KeyTable table, View<u64> masks, u32 count) {
+Bricks number_bricks(Arena& arena, BrickTable table, View<u64> masks, u32 count) {
   Device& device = arena.device();
   Arena scratch(device);
   const auto slot = arena.make<u32>(count);
@@ -110,7 +158,7 @@ Bricks number_bricks(Arena& arena, KeyTable table, View<u64> masks, u32 count) {
   const Ranges used = lay_out(scratch, table.slots(), [=] ROOMCUT_KERNEL(u32 s) { return masks[s] != 0; });
   device.for_each(table.slots(), [=] ROOMCUT_KERNEL(u32 s) {
     if (masks[s] == 0) return;
-    keys.set(used.begin(s), table.keys[s]);
+    keys.set(used.begin(s), cell_key(table.brick_in(s)));
     slot.set(used.begin(s), s);
   });
   device.sort_pairs(keys, slot, kCellKeyBits);
@@ -120,14 +168,17 @@ Bricks number_bricks(Arena& arena, KeyTable table, View<u64> masks, u32 count) {
   return {table, masks, first, slot};
 }
 
-Bricks find_bricks(Arena& arena, const Points& points, Grid grid, double expected_bricks, Span<u32> place,
+Bricks find_bricks(Arena& arena, const Points& points, const Survey& survey, Grid grid, Span<u32> place,
                    Span<u32> inside, Census& found) {
   Device& device = arena.device();
-  constexpr double kMostRoom = kMaxSlots / 1.6;
+  constexpr double kMostRoom = (kMaxSlots - kMostBoxSlots) / 1.501;
+  BrickTable table = box_of(survey, grid, points.count);
+  const double brick_m = 4 * kSteps / grid.steps_per_m;
+  const double expected = least<double>(survey.area_m2 / (brick_m * brick_m), points.count);
   // Three times the room keeps the probe runs of later lookups, most of which miss, short.
-  for (double room = 3 * expected_bricks + 1024;; room *= 8) {
+  for (double room = (table.boxed() != 0 ? 1 : 3) * expected + 1024;; room *= 8) {
     Arena attempt(device);
-    const KeyTable table = KeyTable::with_room(attempt, static_cast<std::size_t>(least(room, kMostRoom)));
+    table.others = KeyTable::with_room(attempt, static_cast<std::size_t>(least(room, kMostRoom)));
     const auto masks = attempt.filled<u64>(table.slots());
     const auto census = attempt.filled<Census>(1);
     mark_voxels(device, points, grid, table, masks, place, inside, census);
@@ -135,11 +186,11 @@ Bricks find_bricks(Arena& arena, const Points& points, Grid grid, double expecte
       if (masks[s] == 0) return;
       const u32 seen = shadow_of(masks[s]);
       const u64 shadow = seen > 1 ? seen : 0;
-      add(0, {0, 1, count_bits(masks[s]), shadow, shadow * shadow});
+      add(0, {0, 1, s >= table.boxed() ? 1U : 0, count_bits(masks[s]), shadow, shadow * shadow});
     });
     fetch(device, census, &found);
-    const bool fits =
-        download_last(device, table.overflowed) == 0 && 4 * found.bricks <= u64{3} * table.slots();
+    const bool fits = download_last(device, table.others.overflowed) == 0 &&
+                      4 * found.hashed_bricks <= u64{3} * table.others.slots();
     if (found.voxels > kMaxVoxels || (!fits && room >= kMostRoom)) {
       throw Error(
           "the scan needs over 160 million voxels or 47 million blocks of them; choose a larger voxel or cut "
@@ -160,8 +211,7 @@ Voxels voxelize(Arena& arena, const Points& points, const Survey& survey, double
   Arena scratch(device);
   const auto inside = scratch.make<u32>(points.count);
   Census census{};
-  const double expected_bricks = least<double>(survey.area_m2 / (16 * size_m * size_m), points.count);
-  const Bricks bricks = find_bricks(arena, points, grid, expected_bricks, of_point, inside, census);
+  const Bricks bricks = find_bricks(arena, points, survey, grid, of_point, inside, census);
   const auto count = static_cast<u32>(census.voxels);
 
   const auto brick = arena.make<u32>(count);
@@ -173,25 +223,24 @@ Voxels voxelize(Arena& arena, const Points& points, const Survey& survey, double
     const u32 place = of_point[i];
     if (place == kNone) return;
     const u32 voxel = bricks.voxel_at(place >> 6, place & 63);
-    const u32 at = inside[i];
     of_point.set(i, voxel);
-    add(voxel, {{at % kSteps, at / kSteps % kSteps, at >> 2 * kStepBits}, 1, points.color(i).as<u32>(), 0});
+    add(voxel, PointSums::of(inside[i], points.color(i)));
   });
 
   const auto size = static_cast<float>(size_m);
   device.for_each(bricks.slot.count(), [=] ROOMCUT_KERNEL(u32 b) {
     const u32 slot = bricks.slot[b];
-    const Vec3i corner = cell_of_key(bricks.table.keys[slot]) * 4;
+    const Vec3i corner = bricks.table.brick_in(slot) * 4;
     u32 v = bricks.first_in_slot[slot];
     for (u64 left = bricks.mask_in_slot[slot]; left != 0; left &= left - 1, ++v) {
       const u32 bit = count_bits(below_lowest_bit(left));
       const PointSums sum = sums[v];
-      const float share = 1 / static_cast<float>(sum.points);
-      const Vec3 mean = (sum.steps.as<float>() * share + Vec3{0.5F, 0.5F, 0.5F}) * (1.F / kSteps);
+      const float share = 1 / static_cast<float>(sum.points());
+      const Vec3 mean = (sum.steps().as<float>() * share + Vec3{0.5F, 0.5F, 0.5F}) * (1.F / kSteps);
       brick.set(v, b << 6 | bit);
       position.set(v, ((corner + Bricks::place_of(bit)).as<float>() + mean) * size);
-      color.set(v, round_to_int(sum.color.as<float>() * share).as<u8>());
-      point_count.set(v, sum.points);
+      color.set(v, round_to_int(sum.color().as<float>() * share).as<u8>());
+      point_count.set(v, sum.points());
     }
   });
   const float fill =

@@ -1,35 +1,10 @@
 #pragma once
 
-#include "kernels/core/key_table.hpp"
 #include "kernels/core/ranges.hpp"
+#include "kernels/voxels/bricks.hpp"
 #include "kernels/voxels/survey.hpp"
 
 namespace roomcut::ROOMCUT_TARGET {
-
-/// The sparse grid: bricks of 4 x 4 x 4 voxels, found by hashing, each with a mask of the voxels that
-/// hold points. Voxels are numbered by brick, in the order of the keys, then by bit.
-struct Bricks {
-  /// The bits of the voxels at 0 along each axis.
-  static constexpr u64 kLayerX = 0x1111111111111111;
-  static constexpr u64 kLayerY = 0x000F000F000F000F;
-  static constexpr u64 kLayerZ = 0x000000000000FFFF;
-
-  KeyTable table;
-  View<u64> mask_in_slot;
-  View<u32> first_in_slot;  ///< the number of the brick's first voxel
-  View<u32> slot;           ///< of each brick, in order
-
-  ROOMCUT_HD static Vec3i brick_of(Vec3i voxel) { return {voxel.x >> 2, voxel.y >> 2, voxel.z >> 2}; }
-  ROOMCUT_HD static u32 bit_of(Vec3i voxel) {
-    return static_cast<u32>((voxel.x & 3) | (voxel.y & 3) << 2 | (voxel.z & 3) << 4);
-  }
-  ROOMCUT_HD static Vec3i place_of(u32 bit) { return Triple<u32>{bit & 3, bit >> 2 & 3, bit >> 4}.as<i32>(); }
-
-  /// The number of an occupied voxel.
-  ROOMCUT_KERNEL u32 voxel_at(u32 in_slot, u32 bit) const {
-    return first_in_slot[in_slot] + count_bits(mask_in_slot[in_slot] & ((u64{1} << bit) - 1));
-  }
-};
 
 /// The voxel for a room that is scanned densely. Finer ones cut it no better, at several times the cost.
 constexpr double kRoomVoxelM = 0.035;
