@@ -9,6 +9,53 @@ constexpr std::size_t kEdgesPerPatch = 6;
 // With a bridge back, a voxel's width of border.
 constexpr u32 kPairsPerBridge = 2;
 
+constexpr u32 kMostTouching = 26;
+// A list that is padded to a multiple of this is searched by whole vectors.
+constexpr u32 kPadding = 16;
+
+/// Calls `visit(b, times)` once for each value over `a` among the first `count` of the group's scratch.
+template <class Visit>
+ROOMCUT_KERNEL void tally_higher(Group& group, u32 count, i32 a, const Visit& visit) {
+  const auto met = group.scratch();
+  group.for_each(kPadding, [&](u32 k) { met.set(count + k, 0); });
+  const u32 padded = (count + kPadding - 1) / kPadding * kPadding;
+  for (i32 b = group.max(padded, a, [&](u32 k) { return met[k]; }); b != a;
+       b = group.max(padded, a, [&](u32 k) { return met[k] < b ? met[k] : 0; })) {
+    const i32 times = group.sum(padded, [&](u32 k) { return met[k] == b ? 1 : 0; });
+    group.once([&] { visit(static_cast<u32>(b), static_cast<u32>(times)); });
+  }
+}
+
+/// Enters each pair of patches that touch in `table`, and counts their pairs of voxels in `pairs`.
+void count_pairs(Device& device, const Neighbours& neighbours, const Patches& patches, u32 shift,
+                 KeyTable table, Span<u32> pairs) {
+  device.for_each_group(patches.count, [=] ROOMCUT_KERNEL(Group & group, u32 a) {
+    const auto met = group.scratch();
+    for (u32 i = patches.members.ranges.begin(a), end = patches.members.ranges.end(a); i < end;) {
+      u32 count = 0;
+      for (; i < end && count + kMostTouching + kPadding <= Group::kScratchWords; ++i) {
+        const u32 v = patches.members.members[i];
+        const auto around = neighbours.voxel.slice(neighbours.ranges.begin(v), neighbours.touching[v]);
+        const auto noted = met.slice(count, around.size());
+        group.for_each(around.count(),
+                       [&](u32 k) { noted.set(k, static_cast<i32>(patches.of_voxel[around[k]])); });
+        count += around.count();
+      }
+      tally_higher(group, count, static_cast<i32>(a), [&](u32 b, u32 times) {
+        const u32 slot = table.insert(u64{a} << shift | b);
+        if (slot != kNone) pairs.set(slot, pairs[slot] + times);
+      });
+    }
+  });
+  device.for_each(patches.of_voxel.count(), [=] ROOMCUT_KERNEL(u32 v) {
+    for (u32 i = neighbours.ranges.begin(v) + neighbours.touching[v]; i < neighbours.ranges.end(v); ++i) {
+      const u32 a = patches.of_voxel[v], b = patches.of_voxel[neighbours.voxel[i]];
+      const u32 slot = a != b ? table.insert(u64{least(a, b)} << shift | greatest(a, b)) : kNone;
+      if (slot != kNone) pairs.atomic_add(slot, u32{kPairsPerBridge});
+    }
+  });
+}
+
 }  // namespace
 
 Adjacency link_patches(Arena& arena, const Neighbours& neighbours, const Patches& patches) {
@@ -18,31 +65,7 @@ Adjacency link_patches(Arena& arena, const Neighbours& neighbours, const Patches
     Arena scratch(device);
     const KeyTable table = KeyTable::with_room(scratch, room);
     const auto pairs = scratch.filled<u32>(table.slots());
-    device.sum_by(patches.of_voxel.count(), pairs, [=] ROOMCUT_KERNEL(u32 v, Adder<u32> add) {
-      // Bit k stands for the voxel's k-th neighbour. Masks keep these loops free of branches.
-      const u32 first = neighbours.ranges.begin(v);
-      const auto patch_at = [&](u32 k) { return patches.of_voxel[neighbours.voxel[first + k]]; };
-      const u32 a = patches.of_voxel[v];
-      u64 higher = 0;
-      const u32 touching = neighbours.touching[v];
-      for (u32 k = touching, count = neighbours.ranges.size(v); k < count; ++k) {
-        const u32 b = patch_at(k);
-        const u32 slot = a != b ? table.insert(u64{least(a, b)} << shift | greatest(a, b)) : kNone;
-        if (slot != kNone) add(slot, u32{kPairsPerBridge});
-      }
-      for (u32 k = 0; k < touching; ++k) higher |= u64{patch_at(k) > a} << k;
-      while (higher != 0) {
-        const u32 b = patch_at(count_bits(below_lowest_bit(higher)));
-        u64 same = 0;
-        for (u64 left = higher; left != 0; left &= left - 1) {
-          const u32 k = count_bits(below_lowest_bit(left));
-          same |= u64{patch_at(k) == b} << k;
-        }
-        higher &= ~same;
-        const u32 slot = table.insert(u64{a} << shift | b);
-        if (slot != kNone) add(slot, count_bits(same));
-      }
-    });
+    count_pairs(device, neighbours, patches, shift, table, pairs);
     const Ranges used = lay_out(scratch, table.slots(), [=] ROOMCUT_KERNEL(u32 s) { return pairs[s] != 0; });
     u32 overflowed = 0;
     fetch(device, table.overflowed, &overflowed);

@@ -37,7 +37,9 @@ Patches measure_patches(Arena& arena, const Voxels& voxels, View<Normal> normals
     color.set(p, sum.color.as<float>() * (1 / static_cast<float>(sum.moments.count)));
     points.set(p, static_cast<u32>(sum.points));
   });
-  return {count, supervoxels.of_voxel, moments, fit, color, points};
+  const Groups members =
+      group_by(arena, voxels.count, count, [=] ROOMCUT_KERNEL(u32 v) { return supervoxels.of_voxel[v]; });
+  return {count, supervoxels.of_voxel, members, moments, fit, color, points};
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

@@ -9,6 +9,7 @@ namespace roomcut::ROOMCUT_TARGET {
 struct Patches {
   u32 count = 0;
   View<u32> of_voxel;
+  Groups members;         ///< each patch's voxels
   View<Moments> moments;  ///< of the voxels, so `count` there is their number
   View<Fit> fit;
   View<Vec3> color;  ///< 0 to 255

@@ -13,26 +13,35 @@ constexpr float kFloorBandM = 0.01F;
 // A step of 1 in tone counts as this distance from a plane.
 constexpr float kToneM = 0.03F;
 
+// A rival's plane must come this near to a voxel's mean, in voxels, to take any of its points.
+constexpr float kRivalReachVoxels = 0.7F;
+
+struct Verdict {
+  i32 part, object;
+  u32 structure;
+};
+
 /// What a patch, or an atom after the patches, claims of the points near it.
 struct Claim {
   Vec3 centre, normal;
-  Vec3 tone;  ///< its part's
-  i32 part, object;
-  u32 structure;
+  Vec3 tone;          ///< its part's
+  float tone_weight;  ///< 0 for a floor, ceiling or wall, whose tones are not known
+  float bonus_m2;
+  Verdict verdict;
 
+  ROOMCUT_HD float height(Vec3 point) const { return dot(point - centre, normal); }
   ROOMCUT_HD float misfit(Vec3 point) const {
-    return squared(dot(point - centre, normal)) - (structure == kFloor ? squared(kFloorBandM) : 0) +
-           kCentreWeight * squared(point - centre);
+    return squared(height(point)) - bonus_m2 + kCentreWeight * squared(point - centre);
   }
-  /// Of a point between this and `other`. The tones of floors, ceilings and walls are not known.
-  ROOMCUT_HD float misfit(Vec3 point, Vec3 point_tone, const Claim& other) const {
-    const bool by_tone = structure == kOther && other.structure == kOther;
-    return misfit(point) + (by_tone ? squared(kToneM) * squared(point_tone - tone) : 0);
+  /// What a point's tone adds to this misfit, less what it adds to the other's.
+  ROOMCUT_HD float tone_lead(Vec3 point_tone, const Claim& other) const {
+    return tone_weight * other.tone_weight * dot(other.tone - tone, point_tone * 2 - tone - other.tone);
   }
 };
 
 /// The claim of a voxel, and the best one beside it that is of another part, or kNone.
 struct Claimants {
+  Verdict verdict;  ///< of its own
   u32 own, rival;
 };
 
@@ -81,9 +90,9 @@ View<Claim> number_segments(Arena& arena, const Patches& patches, const Segments
     Claim claim{patches.fit[p].centre,
                 patches.fit[p].normal,
                 {},
-                number(parts, holders.part(h)),
-                number(objects, segments.object[p]),
-                structure};
+                structure == kOther ? kToneM : 0,
+                structure == kFloor ? squared(kFloorBandM) : 0,
+                {number(parts, holders.part(h)), number(objects, segments.object[p]), structure}};
     LabelCounts found{0, parts.size(h), {}};
     if (h < patches.count) {
       found.labelled_points = segments.part[p] != kNone ? patches.points[p] : 0;
@@ -116,21 +125,31 @@ View<Claimants> find_claimants(Arena& arena, const Scene& scene, const Neighbour
     on_border.set(p, meets && part[p] != kNone ? 1 : 0);
   });
   const auto holder = scratch.make<u32>(scene.voxels.count);
-  device.for_each(holder.count(), [=] ROOMCUT_KERNEL(u32 v) { holder.set(v, holders.of_voxel(v)); });
+  const auto part_of_voxel = scratch.make<i32>(scene.voxels.count);
+  device.for_each(holder.count(), [=] ROOMCUT_KERNEL(u32 v) {
+    const u32 own = holders.of_voxel(v);
+    holder.set(v, own);
+    part_of_voxel.set(v, claims[own].verdict.part);
+    claimants.set(v, {claims[own].verdict, own, kNone});
+  });
   device.for_each(holder.count(), [=] ROOMCUT_KERNEL(u32 v) {
     const u32 own = holder[v];
+    if ((own < part.count() && on_border[own] == 0) || first_voxel[holders.part(own)] == v) return;
+    const Claim& claim = claims[own];
+    u32 left = neighbours.those(v, [&](u32 other) {
+      return (u32{part_of_voxel[other] != claim.verdict.part} & u32{part_of_voxel[other] != 0}) != 0;
+    });
+    if (left == 0) return;
+    const Vec3 at = scene.voxels.position[v];
+    const Vec3 tone = holders.assembly.atoms.colored ? tone_of(scene.voxels.color[v].as<float>()) : Vec3{};
     u64 best = ~u64{0};
-    if ((own >= part.count() || on_border[own] != 0) && first_voxel[holders.part(own)] != v) {
-      const Claim& claim = claims[own];
-      neighbours.around(v, [&](u32 other) {
-        const Claim& rival = claims[holder[other]];
-        if (rival.part == claim.part || rival.part == 0) return;
-        const Vec3 at = scene.voxels.position[v], tone = tone_of(scene.voxels.color[v].as<float>());
-        const float misfit = rival.misfit(at, holders.assembly.atoms.colored ? tone : Vec3{}, claim);
-        best = least(best, pack(ordered(misfit), holder[other]));
-      });
+    for (; left != 0; left &= left - 1) {
+      const u32 rival = holder[neighbours.first_of(v, left)];
+      best =
+          least(best, pack(ordered(claims[rival].misfit(at) + claims[rival].tone_lead(tone, claim)), rival));
     }
-    claimants.set(v, {own, low_of(best)});
+    if (fabsf(claims[low_of(best)].height(at)) < kRivalReachVoxels * scene.voxels.size_m)
+      claimants.set(v, {claim.verdict, own, low_of(best)});
   });
   return claimants;
 }
@@ -149,24 +168,25 @@ View<LabelCounts> label_points(Arena& arena, const Points& points, const Scene& 
   const bool colored = assembly.atoms.colored;
   const auto voxel_of = scene.voxels.of_point;
   const Vec3d origin = scene.voxels.origin;
-  arena.device().for_each(points.count, [=] ROOMCUT_KERNEL(u32 i) {
-    const auto write = [&](i32 part, i32 object, u32 structure) {
-      labels.part.set(i, part);
-      labels.object.set(i, object);
-      labels.structure.set(i, static_cast<u8>(structure));
-    };
-    if (voxel_of[i] == kNone) return write(0, 0, kOther);
-    const Claimants both = claimants[voxel_of[i]];
-    u32 winner = both.own;
-    if (both.rival != kNone) {
-      const Vec3 point = (points.placed(i) - origin).as<float>();
-      const Vec3 tone = colored ? tone_of(points.color(i).as<float>()) : Vec3{};
-      const Claim &own = claims[both.own], &rival = claims[both.rival];
-      winner = rival.misfit(point, tone, own) < own.misfit(point, tone, rival) ? both.rival : both.own;
-    }
-    const Claim& claim = claims[winner];
-    write(claim.part, claim.object, claim.structure);
-  });
+  const auto write = [=] ROOMCUT_KERNEL(u32 i, Verdict verdict) {
+    labels.part.set(i, verdict.part);
+    labels.object.set(i, verdict.object);
+    labels.structure.set(i, static_cast<u8>(verdict.structure));
+  };
+  const auto is_contested = [=] ROOMCUT_KERNEL(u32 i) {
+    const Claimants both = voxel_of[i] != kNone ? claimants[voxel_of[i]] : Claimants{{}, kNone, kNone};
+    write(i, both.verdict);
+    return both.rival != kNone;
+  };
+  const auto decide = [=] ROOMCUT_KERNEL(u32 i) {
+    const Claimants& both = claimants[voxel_of[i]];
+    const Vec3 point = (points.placed(i) - origin).as<float>();
+    const Claim &own = claims[both.own], &rival = claims[both.rival];
+    float lead = own.misfit(point) - rival.misfit(point);
+    if (colored) lead += own.tone_lead(tone_of(points.color(i).as<float>()), rival);
+    write(i, claims[both.own ^ ((both.own ^ both.rival) & (0U - u32{lead > 0}))].verdict);
+  };
+  arena.device().for_each(points.count, where(is_contested, decide));
   return counts;
 }
 

@@ -15,7 +15,7 @@ struct Regions {
 };
 
 /// Joins patches into cells that lie close to one plane, tests these for planarity, lets planar ones
-/// grow and merge within their own noise, then fits and tests again. Two host waits.
+/// grow and merge within their own noise, then fits and tests again. One host wait.
 Regions detect_planes(Arena& arena, const Voxels& voxels, View<Normal> normals, const Patches& patches,
                       const Adjacency& adjacency);
 
