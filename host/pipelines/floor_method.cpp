@@ -60,17 +60,43 @@ View<float> run_network(Arena& arena, void* stream, FloorNetwork& network, net::
   return arena.upload(probability);
 }
 
-/// What follows the network, for one photo. `probability` is empty if that did not run.
-void finish_photo(Device& device, const PhotoView& photo, Raster<const u8> rgb,
-                  Raster<const float> probability, const FloorOptions& options, FloorResult& result) {
+/// A photo and its result.
+struct Item {
+  const PhotoView* photo;
+  FloorResult* result;
+  Raster<const u8> rgb;
+};
+
+/// The photos, in the order in which they are stacked, and how many make each stack. A stack has one size of
+/// regions, and strokes only if it is one photo. On the CPU, one photo at a time fits the cache.
+std::vector<u32> order_stacks(std::vector<Item>& items) {
+  const auto size_of = [](const Item& item) {
+    const net::Size size = region_size(*item.photo);
+    const bool alone = Device::kSharesHostMemory || item.photo->markers != nullptr;
+    return alone ? 0 : pack(size.width, size.height);
+  };
+  std::ranges::stable_sort(items, {}, size_of);
+  std::vector<u32> layers;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i == 0 || size_of(items[i]) == 0 || size_of(items[i]) != size_of(items[i - 1])) layers.push_back(0);
+    ++layers.back();
+  }
+  return layers;
+}
+
+/// What follows the network, for one stack. `probability` is empty if that did not run.
+void finish_stack(Device& device, std::span<const Item> items, Raster<const float> probability,
+                  const FloorOptions& options) {
   const auto stage = [&](const char* name) {
     if (options.stages) device.begin_stage(name);
   };
   Arena arena(device);
+  const PhotoView& first = *items.front().photo;
   const bool paper = options.rules == Rules::kPaper;
-  const bool merges = options.refine == Refinement::kMerge || photo.markers != nullptr;
-  const auto [width, height] = region_size(photo);
-  const auto strokes = borrow(arena, photo, photo.markers, 1);
+  const bool merges = options.refine == Refinement::kMerge || first.markers != nullptr;
+  const auto [width, height] = region_size(first);
+  const u32 layers = probability.layers;
+  const auto strokes = borrow(arena, first, first.markers, 1);
   Raster<const float> map = probability;
   const auto threshold = merges ? 0.5F : static_cast<float>(options.threshold);
   if (options.refine != Refinement::kOff && !paper) {
@@ -80,8 +106,8 @@ void finish_photo(Device& device, const PhotoView& photo, Raster<const u8> rgb,
   ColorRegions regions{};
   if (merges || options.regions) {
     stage("fuzzy c-means");
-    const auto small = make_raster<u8>(arena, width, height, 3);
-    resize_colors(device, rgb, small);
+    const auto small = make_raster<u8>(arena, width, height, 3, layers);
+    for (u32 i = 0; i < layers; ++i) resize_colors(device, items[i].rgb, small.layer(i));
     const auto colors = small.view();
     const Features features = describe_pixels(arena, colors);
     const auto clusters =
@@ -94,33 +120,40 @@ void finish_photo(Device& device, const PhotoView& photo, Raster<const u8> rgb,
       stage("merging");
       Evidence evidence{};
       if (!probability.values.empty()) {
-        const auto resized = make_raster<float>(arena, width, height);
-        interpolate(device, map, resized);
+        const auto resized = make_raster<float>(arena, width, height, 1, layers);
+        for (u32 i = 0; i < layers; ++i) interpolate(device, map.layer(i), resized.layer(i));
         evidence.probability = resized.values;
       }
-      if (photo.markers != nullptr) evidence.strokes = shrink_strokes(arena, strokes, width, height);
-      const auto sure =
-          find_sure_pixels(arena, {width, height, clusters}, evidence, static_cast<float>(options.sure));
+      if (first.markers != nullptr) evidence.strokes = shrink_strokes(arena, strokes, width, height);
+      const auto sure = find_sure_pixels(arena, {width, height * layers, clusters}, evidence,
+                                         static_cast<float>(options.sure));
       const auto marks =
           merge_by_similarity(arena, colors, regions, mark_regions(arena, regions, sure, evidence.strokes));
-      const auto merged = make_raster<float>(arena, width, height);
+      const auto merged = make_raster<float>(arena, width, height, 1, layers);
       paint_marks(device, regions, marks, evidence.probability, paper ? View<Mark>() : sure, merged.values);
       map = merged.view();
     }
   }
 
   stage("enlarging");
-  result.width = photo.width;
-  result.height = photo.height;
-  deliver(arena, photo, true, result.mask, [&](Raster<u8> mask) {
-    cut_mask(device, map, threshold, mask);
-    obey_strokes(device, strokes.values, mask.values);
-  });
-  deliver(arena, photo, options.probability, result.probability, [&](Raster<float> full) {
-    interpolate(device, probability.values.empty() ? map : probability, full);
-  });
-  deliver(arena, photo, options.regions, result.regions,
-          [&](Raster<i32> full) { enlarge_labels(device, {width, height, regions.of_pixel}, full); });
+  const Raster<const u32> numbers{width, height, regions.of_pixel, layers};
+  for (u32 i = 0; i < layers; ++i) {
+    Arena scratch(device);
+    const PhotoView& photo = *items[i].photo;
+    FloorResult& result = *items[i].result;
+    result.width = photo.width;
+    result.height = photo.height;
+    deliver(scratch, photo, true, result.mask, [&](Raster<u8> mask) {
+      cut_mask(device, map.layer(i), threshold, mask);
+      obey_strokes(device, strokes.values, mask.values);
+    });
+    deliver(scratch, photo, options.probability, result.probability, [&](Raster<float> full) {
+      interpolate(device, (probability.values.empty() ? map : probability).layer(i), full);
+    });
+    deliver(scratch, photo, options.regions, result.regions, [&](Raster<i32> full) {
+      enlarge_labels(device, numbers.layer(i), regions.firsts.slice(i, 1), full);
+    });
+  }
 }
 
 /// Adds up the laps of each name, and shares them out.
@@ -150,12 +183,12 @@ void find_floors(Device& device, void* stream, FloorNetwork& network, net::Size 
   const std::size_t pixels = size.pixels();
   if (options.stages) device.begin_stage("resizing");
   const auto input = arena.make<u8>(3 * pixels * photos.size());
-  std::vector<Raster<const u8>> colors;
-  for (std::size_t i = 0; i < photos.size(); ++i) {
-    colors.push_back(borrow(arena, *photos[i], photos[i]->rgb, 3));
-    if (pixels != 0)
-      resize_colors(device, colors[i], {size.width, size.height, input.slice(3 * pixels * i, 3 * pixels)});
-  }
+  std::vector<Item> items;
+  for (std::size_t i = 0; i < photos.size(); ++i)
+    items.push_back({photos[i], results[i], borrow(arena, *photos[i], photos[i]->rgb, 3)});
+  const std::vector<u32> stacks = order_stacks(items);
+  for (std::size_t i = 0; i < items.size() && pixels != 0; ++i)
+    resize_colors(device, items[i].rgb, {size.width, size.height, input.slice(3 * pixels * i, 3 * pixels)});
 
   View<float> probability;
   if (pixels != 0) {
@@ -164,9 +197,12 @@ void find_floors(Device& device, void* stream, FloorNetwork& network, net::Size 
         run_network(arena, stream, network, {.size = size, .count = photos.size()}, input, is_video);
   }
 
-  for (std::size_t i = 0; i < photos.size(); ++i) {
-    finish_photo(device, *photos[i], colors[i],
-                 {size.width, size.height, probability.slice(pixels * i, pixels)}, options, *results[i]);
+  std::size_t first = 0;
+  for (const u32 layers : stacks) {
+    finish_stack(device, std::span(items).subspan(first, layers),
+                 {size.width, size.height, probability.slice(pixels * first, pixels * layers), layers},
+                 options);
+    first += layers;
   }
   if (options.stages) return share_times(device.finish_stages(), results);
   device.wait();

@@ -50,23 +50,25 @@ Raster<const float> drop_unsure_patches(Arena& arena, Raster<const float> probab
                                         float sure) {
   Device& device = arena.device();
   Arena scratch(device);
-  const u32 pixels = probability.pixels();
+  const u32 each = probability.pixels();
   const auto values = probability.values;
+  const u32 pixels = values.count();
   const auto above = scratch.make<u8>(pixels);
-  device.for_each(pixels, [=] ROOMCUT_KERNEL(u32 i) { above.set(i, values[i] > threshold ? 1 : 0); });
+  device.for_each(pixels,
+                  [=] ROOMCUT_KERNEL(u32 i) { above.set(i, values[i] > threshold ? 1 + i / each % 2 : 0); });
   const auto patch = paper::connect_kinds(scratch, probability.width, above);
   const auto sure_pixels = scratch.filled<u32>(pixels);
   device.sum_by(pixels, sure_pixels, [=] ROOMCUT_KERNEL(u32 i, Adder<u32> add) {
     if (values[i] >= sure) add(patch[i], 1);
   });
-  const auto surest_pixels = scratch.filled<u32>(1);
+  const auto surest_pixels = scratch.filled<u32>(probability.layers);
   device.sum_by(pixels, surest_pixels, [=] ROOMCUT_KERNEL(u32 i, Adder<u32> add) {
-    if (2 * values[i] >= 1 + sure) add(0, 1);
+    if (2 * values[i] >= 1 + sure) add(i / each, 1);
   });
-  const auto kept = make_raster<float>(arena, probability.width, probability.height);
+  const auto kept = make_raster<float>(arena, probability.width, probability.height, 1, probability.layers);
   device.for_each(pixels, [=] ROOMCUT_KERNEL(u32 i) {
-    const bool dropped = above[i] != 0 && (u64{surest_pixels[0]} * kPixelsPerSurestPixel < pixels ||
-                                           u64{sure_pixels[patch[i]]} * kPixelsPerSurePixel < pixels);
+    const bool dropped = above[i] != 0 && (u64{surest_pixels[i / each]} * kPixelsPerSurestPixel < each ||
+                                           u64{sure_pixels[patch[i]]} * kPixelsPerSurePixel < each);
     kept.values.set(i, dropped ? 0 : values[i]);
   });
   return kept.view();

@@ -107,11 +107,11 @@ void cut_mask(Device& device, Raster<const float> from, float threshold, Raster<
           [=] ROOMCUT_KERNEL(float value) { return static_cast<u8>(value > threshold ? 255 : 0); });
 }
 
-void enlarge_labels(Device& device, Raster<const u32> from, Raster<i32> to) {
+void enlarge_labels(Device& device, Raster<const u32> from, View<u32> first, Raster<i32> to) {
   for_each_pixel(device, to.width, to.height, [=] ROOMCUT_KERNEL(Pixel at) {
     const u32 column = (2 * at.column + 1) * from.width / (2 * to.width);
     const u32 row = (2 * at.row + 1) * from.height / (2 * to.height);
-    to.values.set(at.index, static_cast<i32>(from.values[row * from.width + column] + 1));
+    to.values.set(at.index, static_cast<i32>(from.values[row * from.width + column] - first[0] + 1));
   });
 }
 

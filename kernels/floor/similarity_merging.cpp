@@ -16,7 +16,7 @@ ROOMCUT_KERNEL u32 bin_of(View<u8> rgb, u32 pixel) {
   return bin;
 }
 
-/// A row for each region, over only the bins that the photo uses: a few hundred, for a room.
+/// A row for each region, over only the bins that its photo uses: a few hundred, for a room.
 struct Histograms {
   u32 bins;
   Span<u32> counts;
@@ -32,22 +32,28 @@ struct Histograms {
 Histograms count_colors(Arena& arena, Raster<const u8> colors, const ColorRegions& regions) {
   Device& device = arena.device();
   Arena scratch(device);
-  const auto bin_of_pixel = scratch.make<u32>(colors.pixels());
-  const auto used = scratch.filled<u32>(kBins);
-  device.for_each(colors.pixels(), [=] ROOMCUT_KERNEL(u32 i) {
-    const u32 bin = bin_of(colors.values, i);
+  const u32 pixels = regions.of_pixel.count();
+  const auto bin_of_pixel = scratch.make<u32>(pixels);
+  const auto used = scratch.filled<u32>(std::size_t{kBins} * colors.layers);
+  device.for_each(pixels, [=] ROOMCUT_KERNEL(u32 i) {
+    const u32 bin = i / colors.pixels() * kBins + bin_of(colors.values, i);
     bin_of_pixel.set(i, bin);
     used.atomic_or(bin, 1);
   });
-  const Ranges places = lay_out(scratch, kBins, [=] ROOMCUT_KERNEL(u32 bin) { return used[bin]; });
-  const u32 bins = places.download_total(device);
+  const Ranges places = lay_out(scratch, used.count(), [=] ROOMCUT_KERNEL(u32 bin) { return used[bin]; });
+  const auto most_bins = scratch.filled<u32>(1);
+  device.for_each(colors.layers, [=] ROOMCUT_KERNEL(u32 layer) {
+    most_bins.atomic_max(0, places.begin((layer + 1) * kBins) - places.begin(layer * kBins));
+  });
+  const u32 bins = download(device, most_bins).front();
   const std::size_t size = std::size_t{regions.count} * bins;
   const Histograms histograms{bins, arena.filled<u32>(size), arena.make<i32>(size),
                               arena.filled<u32>(regions.count)};
-  device.sum_by(colors.pixels(), histograms.counts, [=] ROOMCUT_KERNEL(u32 i, Adder<u32> add) {
-    add(regions.of_pixel[i] * bins + places.begin(bin_of_pixel[i]), 1);
+  device.sum_by(pixels, histograms.counts, [=] ROOMCUT_KERNEL(u32 i, Adder<u32> add) {
+    const u32 bin = bin_of_pixel[i];
+    add(regions.of_pixel[i] * bins + places.begin(bin) - places.begin(bin / kBins * kBins), 1);
   });
-  device.sum_by(colors.pixels(), histograms.pixels,
+  device.sum_by(pixels, histograms.pixels,
                 [=] ROOMCUT_KERNEL(u32 i, Adder<u32> add) { add(regions.of_pixel[i], 1); });
   return histograms;
 }
@@ -89,16 +95,17 @@ void find_most_similar(Device& device, const ClusterGraph<Border>& graph, const 
   });
 }
 
-/// Drops the wishes that are not of this turn's kind, unless there is none that is. `found` starts at 0.
-void keep_turn(Device& device, const ClusterGraph<Border>& graph, View<Mark> marks, bool to_marked,
-               Span<u32> found) {
+/// Drops the wishes that are not of this turn's kind, unless their layer has none that is. `found` starts at
+/// 0 for each.
+void keep_turn(Device& device, const ClusterGraph<Border>& graph, const ColorRegions& regions,
+               View<Mark> marks, bool to_marked, Span<u32> found) {
   const auto in_turn = [=]
       ROOMCUT_KERNEL(u32 r) { return (marks[low_of(graph.best[r])] != Mark::kUnmarked) == to_marked; };
   device.for_each(graph.live_nodes(), [=] ROOMCUT_KERNEL(u32 r) {
-    if (graph.wish(r) != r && in_turn(r)) found.atomic_or(0, 1);
+    if (graph.wish(r) != r && in_turn(r)) found.atomic_or(regions.layer_of(r), 1);
   });
   device.for_each(graph.live_nodes(), [=] ROOMCUT_KERNEL(u32 r) {
-    if (found[0] != 0 && !in_turn(r)) graph.best.set(r, 0);
+    if (!in_turn(r) && found[regions.layer_of(r)] != 0) graph.best.set(r, 0);
   });
 }
 
@@ -123,7 +130,7 @@ View<Mark> merge_by_similarity(Arena& arena, Raster<const u8> colors, const Colo
   const Histograms histograms = count_colors(scratch, colors, regions);
   const auto roots = make_indices(scratch, regions.count);
   auto graph = make_cluster_graph<Border>(scratch, regions.links, regions.borders, roots);
-  const auto found = scratch.make<u32>(kTurnsBetweenWaits);
+  const auto found = scratch.make<u32>(std::size_t{kTurnsBetweenWaits} * colors.layers);
   const auto add_pixels = [=]
       ROOMCUT_KERNEL(u32 r, u32 to) { histograms.pixels.atomic_add(to, histograms.pixels[r]); };
   // A turn that joins nothing ends the graph's life, and any other leaves fewer regions.
@@ -132,7 +139,8 @@ View<Mark> merge_by_similarity(Arena& arena, Raster<const u8> colors, const Colo
     fill(device, found, 0U);
     for (u32 turn = 0; turn < kTurnsBetweenWaits; ++turn) {
       find_most_similar(device, graph, histograms, marks);
-      keep_turn(device, graph, marks, turn % 2 == 0, found.slice(turn, 1));
+      keep_turn(device, graph, regions, marks, turn % 2 == 0,
+                found.slice(turn * colors.layers, colors.layers));
       choose_joins(device, graph, add_pixels);
       add_histograms(device, graph, histograms);
       end_if_settled(device, graph);

@@ -261,5 +261,31 @@ TEST_F(FloorPipelineTest, RegionsAreTheCpusAndCostFewWaits) {
   EXPECT_EQ(here.mask, there.mask);
 }
 
+TEST_F(FloorPipelineTest, AStackCostsTheWaitsOfOnePhotoAndGivesWhatEachGivesAlone) {
+  constexpr u32 kPhotos = 5;
+  const FloorOptions options{.clusters = 4, .probability = true, .regions = true};
+  std::array<Bytes, kPhotos> pictures;
+  std::array<PhotoView, kPhotos> photos;
+  std::array<FloorResult, kPhotos> together;
+  std::vector<const PhotoView*> inputs;
+  std::vector<FloorResult*> outputs;
+  for (u32 i = 0; i < kPhotos; ++i) {
+    // More pixels than fuzzy c-means samples, and two plain photos in a row.
+    pictures[i] = i < 2 ? Bytes(3 * 60 * 40) : noise(3 * 60 * 40, 0, 30 * static_cast<int>(i));
+    inputs.push_back(&(photos[i] = {60, 40, pictures[i].data()}));
+    outputs.push_back(&together[i]);
+  }
+  find_floors(device, nullptr, network, {24, 18}, false, options, inputs, outputs);
+  expect_waits(device, 6);
+  const auto alone = on_cpu::make_floor_pipeline(1, options, std::make_unique<BlurredNetwork>());
+  for (u32 i = 0; i < kPhotos; ++i) {
+    FloorResult expected;
+    alone->find({&photos[i], 1}, {&expected, 1});
+    EXPECT_EQ(together[i].probability, expected.probability) << i;
+    EXPECT_EQ(together[i].regions, expected.regions) << i;
+    EXPECT_EQ(together[i].mask, expected.mask) << i;
+  }
+}
+
 }  // namespace
 }  // namespace roomcut::ROOMCUT_TARGET::photos
