@@ -18,3 +18,6 @@ target_include_directories(roomcut_flags INTERFACE ${PROJECT_SOURCE_DIR} ${PROJE
 # vectorises sqrt and floor only when they need not set errno or trap.
 target_compile_options(roomcut_flags INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>")
+
+# For code that has no loop over points. At -O1, gcc would keep the empty loops that make and destroy a Buffer.
+set(ROOMCUT_QUICK_TO_COMPILE -Os)

@@ -16,7 +16,7 @@ set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set_target_properties(roomcut_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(roomcut_python PRIVATE roomcut roomcut_flags roomcut_io roomcut_sensors roomcut_fmt)
 # No loop over points or pixels is here, and higher levels take twice as long to compile.
-target_compile_options(roomcut_python PRIVATE -O1)
+target_compile_options(roomcut_python PRIVATE ${ROOMCUT_QUICK_TO_COMPILE})
 target_compile_options(nanobind-static PRIVATE -O1)
 # The module has a C++ runtime of its own, and hides it, so it loads beside any other.
 target_link_options(roomcut_python PRIVATE

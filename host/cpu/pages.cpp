@@ -11,7 +11,8 @@ namespace roomcut {
 void* allocate_pages(std::size_t bytes) {
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
   constexpr std::size_t kCacheLine = 64;
-  const bool huge = bytes >= kHugePage;
+  const bool huge = bytes >= kHugePage / 2;
+  if (huge && bytes < ~kHugePage) bytes = (bytes + kHugePage - 1) / kHugePage * kHugePage;
   void* pages = nullptr;
   if (posix_memalign(&pages, huge ? kHugePage : kCacheLine, bytes) != 0) throw std::bad_alloc();
   if (huge) madvise(pages, bytes, MADV_HUGEPAGE);

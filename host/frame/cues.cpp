@@ -17,18 +17,6 @@ constexpr float kUsualFloorCover = 0.8F;
 constexpr float kWidestCover = 1.5F;
 constexpr float kLowestCeilingM = 1.7F;
 
-float sum(const StepCounts& counts, i32 first, i32 last) {
-  const auto at = [&](i32 step) { return counts.begin() + clamped(step, 0, kProfileSteps); };
-  return first > last ? 0 : std::accumulate(at(first), at(last + 1), 0.F);
-}
-
-/// The step under which `share` of those from `first` to `last` lie.
-i32 quantile(const StepCounts& counts, i32 first, i32 last, float share) {
-  float left = share * sum(counts, first, last);
-  while (first < last && (left -= counts[first]) > 0) ++first;
-  return first;
-}
-
 /// A sheet's own surfels, and the creases along it, reach two steps from it.
 class Storey {
  public:
@@ -113,6 +101,19 @@ class Storey {
   }
 
  private:
+  float sum(const StepCounts& counts, i32 first, i32 last) const {
+    const auto at = [&](i32 step) {
+      return counts.begin() + clamped(step, profile_.first, profile_.last + 1);
+    };
+    return first > last ? 0 : std::accumulate(at(first), at(last + 1), 0.F);
+  }
+  /// The step under which `share` of those from `first` to `last` lie.
+  i32 quantile(const StepCounts& counts, i32 first, i32 last, float share) const {
+    float left = share * sum(counts, first, last);
+    while (first < last && (left -= counts[first]) > 0) ++first;
+    return first;
+  }
+
   i32 step_at(float height_m) const { return floor_.step + round_to_int(height_m / step_m_); }
   float height_m(i32 step) const { return static_cast<float>(step - floor_.step) * step_m_; }
   /// 0 in a bare box, whose shape says little, and 1 in a room with a door or some furniture.

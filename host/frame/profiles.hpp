@@ -30,6 +30,7 @@ struct Profile {
   StepCounts span_by_foot = StepCounts(kProfileSteps);  ///< the steps that those columns span, together
   StepCounts span_by_head = StepCounts(kProfileSteps);
   std::vector<ProfileSheet> sheets;  ///< from the lowest
+  i32 first = 0, last = 0;           ///< the counts are zero outside these steps
   float turned = 0;  ///< the share of the surfels that face none of the directions which stand upright
 
   /// Makes it the profile of the opposite direction.

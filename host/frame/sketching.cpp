@@ -127,8 +127,10 @@ bool Sketcher::draw(double count) {
   first_.spacing = static_cast<float>(voxel * std::sqrt(static_cast<double>(found.size()) / valid));
   std::erase_if(found, std::mem_fn(&Surfel::lone));
   const auto flat = static_cast<double>(std::ranges::count_if(found, &Surfel::flat));
+  const double thickness = std::min({box.x, box.y, box.z});
+  const bool sheet = thickness < voxel * std::sqrt(static_cast<double>(count_) / most_);  // in any sample
   return flat > kLeastFlatShare * static_cast<double>(found.size()) &&
-         std::min({box.x, box.y, box.z}) > kLeastVoxelsAcross * voxel;
+         (sheet || thickness > kLeastVoxelsAcross * voxel);
 }
 
 std::vector<Surfel> Sketcher::surfels(double voxel) const {

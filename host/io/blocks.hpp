@@ -31,15 +31,24 @@ template <class OffsetOf, class Fill>
 void write_records(ThreadPool& pool, const OutputFile& file, std::size_t rows, const OffsetOf& offset_of,
                    const Fill& fill) {
   if (rows == 0) return;
-  const std::size_t step = rows_per_block((offset_of(rows) - offset_of(0)) / rows);
-  const std::size_t writers = std::min<std::size_t>(pool.threads(), (rows + step - 1) / step);
+  const std::size_t bytes = offset_of(rows) - offset_of(0);
+  const std::size_t writers = std::min<std::size_t>(pool.threads(), (bytes + kBlockBytes - 1) / kBlockBytes);
   pool.run(writers, [&](std::size_t writer) {
+    // Each write ends on a multiple of the block size, which lets the system cache it in one piece. What its
+    // last record has beyond that starts the next.
     Buffer<std::byte> block;
-    for (std::size_t begin = writer * step; begin < rows; begin += writers * step) {
-      const std::size_t end = std::min(rows, begin + step);
-      block.resize(offset_of(end) - offset_of(begin));
-      fill(begin, end, block.data());
-      file.write_at(offset_of(begin), block);
+    const std::size_t last = rows * (writer + 1) / writers;
+    for (std::size_t row = rows * writer / writers; row < last;) {
+      const std::size_t held = block.size();
+      const std::size_t at = offset_of(row) - held;
+      const std::size_t room = kBlockBytes - (offset_of(row) % kBlockBytes);
+      const std::size_t end = std::min(last, row + 1 + (room / (bytes / rows)));
+      block.resize(offset_of(end) - at);
+      fill(row, end, block.data() + held);
+      const std::size_t whole = end == last ? block.size() : std::min(block.size(), held + room);
+      file.write_at(at, std::span(block).first(whole));
+      block.erase(block.begin(), block.begin() + static_cast<std::ptrdiff_t>(whole));
+      row = end;
     }
   });
 }

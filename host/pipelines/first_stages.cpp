@@ -16,7 +16,7 @@ FirstStages run_first_stages(Segmentation& job, Until last) {
   survey = survey_points(arena.device(), points);
   job.report.spacing_m = survey.spacing_m * job.placement.shrinkage();
   job.stage("voxels", 0.05);
-  scene.voxels = voxelize_to_suit(arena, points, survey, settings);
+  scene.voxels = voxelize_to_suit(arena, points, survey, settings, job.storage);
   job.report.valid_points = scene.voxels.valid_points;
   job.report.voxels = scene.voxels.count;
   if (last == Until::kVoxels) return made;

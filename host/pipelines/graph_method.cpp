@@ -37,9 +37,9 @@ GraphStages label_by_graph(Segmentation& job) {
   Assembly assembly;
   if (settings.rules != Rules::kPaper && settings.refine) {
     job.stage("atoms", 0.88);
-    Arena for_links(device);
-    const Atoms atoms = find_atoms(arena, for_links, scene, neighbours, normals, segments,
-                                   settings.use_color && !points.rgb.empty());
+    Arena for_contacts(device);
+    const LinkedAtoms atoms = find_atoms(arena, for_contacts, scene, neighbours, normals, segments,
+                                         settings.use_color && !points.rgb.empty());
     job.stage("assembly", 0.9);
     assembly = assemble_parts(arena, atoms);
   }

@@ -40,7 +40,8 @@ double finest_voxel_m(const Survey& survey) {
   return least(kRoomVoxelM, rounded(sqrt(survey.area_m2 / kLeastVoxels)));
 }
 
-Voxels voxelize_to_suit(Arena& arena, const Points& points, const Survey& survey, SegmentOptions& settings) {
+Voxels voxelize_to_suit(Arena& arena, const Points& points, const Survey& survey, SegmentOptions& settings,
+                        PointStorage storage) {
   const bool published = settings.rules == Rules::kPaper;
   const bool given = settings.voxel_m != 0;
   if (!given) {
@@ -50,7 +51,7 @@ Voxels voxelize_to_suit(Arena& arena, const Points& points, const Survey& survey
   }
   for (int widened = 0;; ++widened) {
     Arena attempt(arena.device());
-    const Voxels voxels = voxelize(attempt, points, survey, settings.voxel_m);
+    const Voxels voxels = voxelize(attempt, points, survey, settings.voxel_m, storage);
     if (!given && widened < kWidenings && voxels.fill > 0 && voxels.fill < kLeastFill) {
       const double wider =
           allowed(settings.voxel_m * least(kSoundFill / voxels.fill, kMostWidening), settings);

@@ -17,9 +17,15 @@ void segment_scan_into(Device& device, const CloudView& cloud, const Placement& 
   const PointLabels out{place(labels.part), place(labels.object), place(labels.structure)};
   Segmentation job{arena, cloud, placement, progress, out, report};
 
+  // Until the labels are written, their memory holds what they are made from. Slices need the voxels longer.
+  const auto lend = [](Span<i32> span) {
+    return Span<u32>(reinterpret_cast<u32*>(span.data()), span.size());
+  };
+  job.storage.steps = lend(out.object);
   if (options.method == Method::kSlices) {
     label_by_slices(job);
   } else {
+    job.storage.of_point = lend(out.part);
     label_by_graph(job);
   }
   if (!labels.on_device) {

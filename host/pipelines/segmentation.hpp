@@ -15,6 +15,7 @@ struct Segmentation {
   PointLabels labels;
   /// Its settings are the options; the pipeline fills in the rest.
   Report& report;
+  PointStorage storage{};
   /// Where the pipeline queues its counts, to be read after the last wait.
   LabelCounts counts{};
   u32 profiles = 0;

@@ -75,12 +75,12 @@ void merge_edges(Device& device, const ClusterGraph<B>& graph) {
 }  // namespace
 
 template <class B>
-ClusterGraph<B> make_cluster_graph(Arena& arena, View<Link> links, View<B> borders, View<u32> root,
+ClusterGraph<B> make_cluster_graph(Arena& arena, View<Link> links, Span<B> borders, View<u32> root,
                                    GraphSize size) {
   const u32 nodes = root.count();
   const ClusterGraph<B> graph{.edges = make_edges<B>(arena, links.size()),
                               .spare = make_edges<B>(arena, links.size()),
-                              .borders = arena.make<B>(links.size()),
+                              .borders = borders,
                               .target = arena.make<u32>(nodes),
                               .weight = arena.make<u32>(nodes),
                               .best = arena.make<u64>(nodes),
@@ -101,9 +101,8 @@ ClusterGraph<B> make_cluster_graph(Arena& arena, View<Link> links, View<B> borde
       ROOMCUT_KERNEL(u32 e) { return links[e].a != links[e].b && root[links[e].a] != root[links[e].b]; };
   const auto enter = [=] ROOMCUT_KERNEL(u32 e, u32 to) {
     graph.edges.link.set(to, link_between(root[links[e].a], root[links[e].b]));
-    graph.edges.place.set(to, to);
+    graph.edges.place.set(to, e);
     graph.edges.rank.set(to, ClusterGraph<B>::kUnranked);
-    graph.borders.set(to, borders[e]);
     clear_slots(graph, to);
   };
   pack_edges(device, graph, {size.links, links.count()}, is_between, enter);
@@ -156,12 +155,12 @@ void find_roots(Device& device, View<u32> target, Span<u32> root, Count nodes) {
   });
 }
 
-template ClusterGraph<Border> make_cluster_graph(Arena&, View<Link>, View<Border>, View<u32>, GraphSize);
+template ClusterGraph<Border> make_cluster_graph(Arena&, View<Link>, Span<Border>, View<u32>, GraphSize);
 template void follow_joins(Device&, const ClusterGraph<Border>&);
 template void drop_dead_edges(Device&, ClusterGraph<Border>&);
 template void end_if_settled(Device&, const ClusterGraph<Border>&);
 
-template ClusterGraph<WideBorder> make_cluster_graph(Arena&, View<Link>, View<WideBorder>, View<u32>,
+template ClusterGraph<WideBorder> make_cluster_graph(Arena&, View<Link>, Span<WideBorder>, View<u32>,
                                                      GraphSize);
 template void follow_joins(Device&, const ClusterGraph<WideBorder>&);
 template void drop_dead_edges(Device&, ClusterGraph<WideBorder>&);

@@ -69,9 +69,9 @@ struct ClusterGraph {
   u32 round = 1;
 };
 
-/// The graph of the clusters that `root` names.
+/// The graph of the clusters that `root` names. It sums in `borders`.
 template <class B>
-ClusterGraph<B> make_cluster_graph(Arena& arena, View<Link> links, View<B> borders, View<u32> root,
+ClusterGraph<B> make_cluster_graph(Arena& arena, View<Link> links, Span<B> borders, View<u32> root,
                                    GraphSize size = {});
 /// Renames the edges of the clusters that joined, and merges those that then coincide.
 template <class B>
@@ -100,6 +100,14 @@ void choose_joins(Device& device, ClusterGraph<B>& last, OnJoin on_join) {
     on_join(i, partner);
   };
   device.for_each(graph.live_nodes(), where(has_edge, join));
+}
+
+/// Only the first `used` values are copied.
+template <class T>
+Span<std::remove_const_t<T>> copy_of(Arena& arena, Span<T> values, Count used) {
+  const auto copy = arena.make<std::remove_const_t<T>>(values.size());
+  arena.device().for_each(used, [=] ROOMCUT_KERNEL(u32 i) { copy.set(i, values[i]); });
+  return copy;
 }
 
 /// Scores within 6% rank alike and are ordered at random: a strip whose scores rise steadily would
@@ -189,7 +197,8 @@ void find_best_edges(Device& device, const ClusterGraph<B>& graph, const Rule& r
   device.for_each(graph.live_edges(), where(counts, offer));
 }
 
-/// Merges clusters, best edge first, while `rule` allows it, and returns each root's summed node.
+/// Merges clusters, best edge first, while `rule` allows it, and returns each root's summed node. It sums in
+/// `borders`.
 ///
 /// A rule has a summable `Node`, given for each node by `node(i)`; a `Shape` with a `weight`, made by
 /// `shape(sum, root)`; and `score(heavier, lighter, border)`, above zero where the two may merge.
@@ -200,8 +209,8 @@ void find_best_edges(Device& device, const ClusterGraph<B>& graph, const Rule& r
 /// - `kSlightGrowth`: a cluster's edges keep their scores until its weight has grown by this share;
 /// - `local(link)`: the link as it breaks ties, for a graph that is several set side by side.
 template <class Rule, class B>
-View<typename Rule::Node> contract(Arena& arena, View<Link> links, Span<B> borders, Span<u32> root,
-                                   u32 rounds, Rule rule, GraphSize size = {}) {
+View<typename Rule::Node> contract_in_place(Arena& arena, View<Link> links, Span<B> borders, Span<u32> root,
+                                            u32 rounds, Rule rule, GraphSize size = {}) {
   using Node = typename Rule::Node;
   Device& device = arena.device();
   const auto sums = arena.filled<Node>(root.size());
@@ -211,7 +220,7 @@ View<typename Rule::Node> contract(Arena& arena, View<Link> links, Span<B> borde
   Arena scratch(device);
   const Clusters<Rule> clusters{sums, scratch.make<typename Rule::Shape>(root.size()),
                                 scratch.make<u32>(root.size()), scratch.make<u32>(root.size())};
-  auto graph = make_cluster_graph<std::remove_const_t<B>>(scratch, links, borders, root, size);
+  auto graph = make_cluster_graph(scratch, links, borders, root, size);
   const auto add_up = [=] ROOMCUT_KERNEL(u32 i, u32 partner) { sums.atomic_sum(partner, sums[i]); };
   for (u32 round = 0; round < rounds; ++round) {
     if (round % 3 == 0 && round <= 12) drop_dead_edges(device, graph);
@@ -224,6 +233,15 @@ View<typename Rule::Node> contract(Arena& arena, View<Link> links, Span<B> borde
   }
   find_roots(device, graph.target, root, {size.nodes, root.count()});
   return sums;
+}
+
+/// The same, on a copy of the borders.
+template <class Rule, class B>
+View<typename Rule::Node> contract(Arena& arena, View<Link> links, Span<B> borders, Span<u32> root,
+                                   u32 rounds, Rule rule, GraphSize size = {}) {
+  Arena scratch(arena.device());
+  return contract_in_place(arena, links, copy_of(scratch, borders, {size.links, links.count()}), root, rounds,
+                           rule, size);
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

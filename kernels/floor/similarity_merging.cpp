@@ -129,7 +129,8 @@ View<Mark> merge_by_similarity(Arena& arena, Raster<const u8> colors, const Colo
   Arena scratch(device);
   const Histograms histograms = count_colors(scratch, colors, regions);
   const auto roots = make_indices(scratch, regions.count);
-  auto graph = make_cluster_graph<Border>(scratch, regions.links, regions.borders, roots);
+  auto graph = make_cluster_graph<Border>(scratch, regions.links,
+                                          copy_of(scratch, regions.borders, regions.borders.count()), roots);
   const auto found = scratch.make<u32>(std::size_t{kTurnsBetweenWaits} * colors.layers);
   const auto add_pixels = [=]
       ROOMCUT_KERNEL(u32 r, u32 to) { histograms.pixels.atomic_add(to, histograms.pixels[r]); };

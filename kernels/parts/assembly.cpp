@@ -15,11 +15,13 @@ const auto kRows = bits_as<Array<Row, Judge::kRows>>(kWeights);
 
 }  // namespace
 
-Assembly assemble_parts(Arena& arena, const Atoms& atoms) {
+Assembly assemble_parts(Arena& arena, const LinkedAtoms& linked) {
+  const auto& [atoms, contacts] = linked;
   const Judge judge{arena.borrow<Row>(kRows.items)};
-  const auto root = join_flat_atoms(arena, atoms);
+  const auto root = join_flat_atoms(arena, atoms, contacts);
   return {atoms, root,
-          contract(arena, atoms.links, atoms.seams, root, OnePart::kRounds, OnePart{atoms, judge})};
+          contract_in_place(arena, contacts.links, contacts.seams, root, OnePart::kRounds,
+                            OnePart{atoms, judge})};
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

@@ -198,8 +198,8 @@ View<Whole> measure_wholes(Arena& arena, const Scene& scene, const Segments& seg
 
 }  // namespace
 
-Atoms find_atoms(Arena& arena, Arena& for_links, const Scene& scene, const Neighbours& neighbours,
-                 View<Normal> normals, const Segments& segments, bool colored) {
+LinkedAtoms find_atoms(Arena& arena, Arena& for_contacts, const Scene& scene, const Neighbours& neighbours,
+                       View<Normal> normals, const Segments& segments, bool colored) {
   Device& device = arena.device();
   Arena scratch(device);
   const u32 voxels = scene.voxels.count;
@@ -223,8 +223,8 @@ Atoms find_atoms(Arena& arena, Arena& for_links, const Scene& scene, const Neigh
   const auto of_voxel = arena.make<u32>(voxels);
   const auto bulk = arena.filled<Bulk>(count);
   const auto whole = arena.make<Whole>(count);
-  const auto links = for_links.make<Link>(link_count);
-  const auto seams = for_links.make<WideBorder>(link_count);
+  const auto links = for_contacts.make<Link>(link_count);
+  const auto seams = for_contacts.make<WideBorder>(link_count);
   device.sum_by(voxels, bulk, [=] ROOMCUT_KERNEL(u32 v, Adder<Bulk> add) {
     if (loose.object[v] >= kOnStructure) return of_voxel.set(v, kNone);
     of_voxel.set(v, atoms.begin(root[v]));
@@ -244,25 +244,26 @@ Atoms find_atoms(Arena& arena, Arena& for_links, const Scene& scene, const Neigh
       left ^= set;
     }
   });
-  return {count, scene.voxels.size_m, colored, of_voxel, bulk, whole, links, seams};
+  return {{count, scene.voxels.size_m, colored, of_voxel, bulk, whole}, {links, seams}};
 }
 
-Span<u32> join_flat_atoms(Arena& arena, const Atoms& atoms) {
-  return connected_roots(arena, atoms.count, atoms.links.count(), [=] ROOMCUT_KERNEL(u32 e, UnionFind sets) {
-    const auto is_flat = [&](u32 atom) {
-      const Bulk& bulk = atoms.bulk[atom];
-      return bulk.moments.count >= kLeastFlatVoxels &&
-             static_cast<float>(bulk.curvature) <
-                 kFlatAtomCurvature * kCurvatureScale * kSumSteps * static_cast<float>(bulk.moments.count);
-    };
-    const auto seam = bits_as<Seam>(atoms.seams[e]);
-    const auto steps = static_cast<float>(seam.pairs) * kSumSteps;
-    if (seam.pairs >= 2 && seam.in_one_region == seam.pairs &&
-        static_cast<float>(seam.hue_step + seam.light_step) < kFlatToneStep * steps &&
-        static_cast<float>(seam.bend) < kFlatBend * steps && is_flat(atoms.links[e].a) &&
-        is_flat(atoms.links[e].b))
-      sets.join(atoms.links[e].a, atoms.links[e].b);
-  });
+Span<u32> join_flat_atoms(Arena& arena, const Atoms& atoms, const Contacts& contacts) {
+  return connected_roots(
+      arena, atoms.count, contacts.links.count(), [=] ROOMCUT_KERNEL(u32 e, UnionFind sets) {
+        const auto is_flat = [&](u32 atom) {
+          const Bulk& bulk = atoms.bulk[atom];
+          return bulk.moments.count >= kLeastFlatVoxels &&
+                 static_cast<float>(bulk.curvature) < kFlatAtomCurvature * kCurvatureScale * kSumSteps *
+                                                          static_cast<float>(bulk.moments.count);
+        };
+        const auto seam = bits_as<Seam>(contacts.seams[e]);
+        const auto steps = static_cast<float>(seam.pairs) * kSumSteps;
+        if (seam.pairs >= 2 && seam.in_one_region == seam.pairs &&
+            static_cast<float>(seam.hue_step + seam.light_step) < kFlatToneStep * steps &&
+            static_cast<float>(seam.bend) < kFlatBend * steps && is_flat(contacts.links[e].a) &&
+            is_flat(contacts.links[e].b))
+          sets.join(contacts.links[e].a, contacts.links[e].b);
+      });
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

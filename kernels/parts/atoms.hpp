@@ -65,15 +65,24 @@ struct Atoms {
   View<u32> of_voxel;  ///< kNone outside those objects
   View<Bulk> bulk;
   View<Whole> whole;
-  View<Link> links;  ///< within one object; a pair may have several
-  View<WideBorder> seams;
 };
 
-/// The links and seams are most of its memory, and may go sooner than the rest. One host wait.
-Atoms find_atoms(Arena& arena, Arena& for_links, const Scene& scene, const Neighbours& neighbours,
-                 View<Normal> normals, const Segments& segments, bool colored);
+/// Where the atoms of an object touch. A pair may have several links.
+struct Contacts {
+  View<Link> links;
+  Span<WideBorder> seams;
+};
+
+struct LinkedAtoms {
+  Atoms atoms;
+  Contacts contacts;
+};
+
+/// The contacts are most of its memory, and may go sooner than the atoms. One host wait.
+LinkedAtoms find_atoms(Arena& arena, Arena& for_contacts, const Scene& scene, const Neighbours& neighbours,
+                       View<Normal> normals, const Segments& segments, bool colored);
 
 /// Each atom's cluster, after the joins that need no judging: within flat stretches of one tone.
-Span<u32> join_flat_atoms(Arena& arena, const Atoms& atoms);
+Span<u32> join_flat_atoms(Arena& arena, const Atoms& atoms, const Contacts& contacts);
 
 }  // namespace roomcut::ROOMCUT_TARGET

@@ -39,10 +39,18 @@ struct Claim {
   }
 };
 
-/// The claim of a voxel, and the best one beside it that is of another part, or kNone.
-struct Claimants {
-  Verdict verdict;  ///< of its own
+/// The claim of a voxel, and the best one beside it that is of another part.
+struct Contest {
   u32 own, rival;
+  Vec3 corner;
+};
+
+/// The verdict of a contested voxel has this structure, and the voxel's number for its part.
+constexpr u32 kContested = 255;
+
+struct Outcomes {
+  View<Verdict> verdict;  ///< of each voxel, and then of the points that are in none
+  View<Contest> contest;
 };
 
 /// Patches and atoms in one range of numbers, by which parts are named too.
@@ -112,10 +120,12 @@ View<Claim> number_segments(Arena& arena, const Patches& patches, const Segments
 
 // Strays neither gain nor lose points, and a part's first voxel is never contested, so the counts
 // hold and no number goes unused.
-View<Claimants> find_claimants(Arena& arena, const Scene& scene, const Neighbours& neighbours,
-                               const Holders& holders, View<u32> first_voxel, View<Claim> claims) {
+Outcomes judge_voxels(Arena& arena, const Scene& scene, const Neighbours& neighbours, const Holders& holders,
+                      View<u32> first_voxel, View<Claim> claims) {
   Device& device = arena.device();
-  const auto claimants = arena.make<Claimants>(scene.voxels.count);
+  const auto verdict = arena.make<Verdict>(std::size_t{scene.voxels.count} + 1);
+  const auto contest = arena.make<Contest>(scene.voxels.count);
+  fill(device, verdict.slice(scene.voxels.count, 1), Verdict{});
   Arena scratch(device);
   const auto part = holders.part_of_patch;
   const auto on_border = scratch.make<u8>(part.size());
@@ -130,7 +140,7 @@ View<Claimants> find_claimants(Arena& arena, const Scene& scene, const Neighbour
     const u32 own = holders.of_voxel(v);
     holder.set(v, own);
     part_of_voxel.set(v, claims[own].verdict.part);
-    claimants.set(v, {claims[own].verdict, own, kNone});
+    verdict.set(v, claims[own].verdict);
   });
   device.for_each(holder.count(), [=] ROOMCUT_KERNEL(u32 v) {
     const u32 own = holder[v];
@@ -148,10 +158,12 @@ View<Claimants> find_claimants(Arena& arena, const Scene& scene, const Neighbour
       best =
           least(best, pack(ordered(claims[rival].misfit(at) + claims[rival].tone_lead(tone, claim)), rival));
     }
-    if (fabsf(claims[low_of(best)].height(at)) < kRivalReachVoxels * scene.voxels.size_m)
-      claimants.set(v, {claim.verdict, own, low_of(best)});
+    const float size_m = scene.voxels.size_m;
+    if (fabsf(claims[low_of(best)].height(at)) > kRivalReachVoxels * size_m) return;
+    verdict.set(v, {static_cast<i32>(v), 0, kContested});
+    contest.set(v, {own, low_of(best), floor_to_int(at * (1 / size_m)).as<float>() * size_m});
   });
-  return claimants;
+  return {verdict, contest};
 }
 
 }  // namespace
@@ -164,27 +176,33 @@ View<LabelCounts> label_points(Arena& arena, const Points& points, const Scene& 
   const Holders holders{scene.patches.of_voxel, segments.part, assembly};
   const auto first_voxel = find_first_voxels(scratch, holders);
   const auto claims = number_segments(scratch, scene.patches, segments, holders, first_voxel, counts);
-  const auto claimants = find_claimants(scratch, scene, neighbours, holders, first_voxel, claims);
+  const Outcomes outcomes = judge_voxels(scratch, scene, neighbours, holders, first_voxel, claims);
   const bool colored = assembly.atoms.colored;
   const auto voxel_of = scene.voxels.of_point;
-  const Vec3d origin = scene.voxels.origin;
+  const auto steps = scene.voxels.steps;
+  const float step_m = scene.voxels.size_m / kStepsPerVoxel;
   const auto write = [=] ROOMCUT_KERNEL(u32 i, Verdict verdict) {
     labels.part.set(i, verdict.part);
     labels.object.set(i, verdict.object);
     labels.structure.set(i, static_cast<u8>(verdict.structure));
   };
+  // It leaves a contested point's voxel and steps as they were.
   const auto is_contested = [=] ROOMCUT_KERNEL(u32 i) {
-    const Claimants both = voxel_of[i] != kNone ? claimants[voxel_of[i]] : Claimants{{}, kNone, kNone};
-    write(i, both.verdict);
-    return both.rival != kNone;
+    Verdict verdict = outcomes.verdict[least(voxel_of[i], outcomes.contest.count())];
+    const bool contested = verdict.structure == kContested;
+    verdict.object |= static_cast<i32>(steps[i] & (0U - u32{contested}));
+    write(i, verdict);
+    return contested;
   };
   const auto decide = [=] ROOMCUT_KERNEL(u32 i) {
-    const Claimants& both = claimants[voxel_of[i]];
-    const Vec3 point = (points.placed(i) - origin).as<float>();
-    const Claim &own = claims[both.own], &rival = claims[both.rival];
+    const Contest& contest = outcomes.contest[voxel_of[i]];
+    const auto inside = Triple<u32>{steps[i] & 255, steps[i] >> 8 & 255, steps[i] >> 16 & 255}.as<i32>();
+    const Vec3 point = contest.corner + inside.as<float>() * step_m;
+    const Claim &own = claims[contest.own], &rival = claims[contest.rival];
     float lead = own.misfit(point) - rival.misfit(point);
-    if (colored) lead += own.tone_lead(tone_of(points.color(i).as<float>()), rival);
-    write(i, claims[both.own ^ ((both.own ^ both.rival) & (0U - u32{lead > 0}))].verdict);
+    if (colored && own.tone_weight * rival.tone_weight > 0)
+      lead += own.tone_lead(tone_of(points.color(i).as<float>()), rival);
+    write(i, claims[contest.own ^ ((contest.own ^ contest.rival) & (0U - u32{lead > 0}))].verdict);
   };
   arena.device().for_each(points.count, where(is_contested, decide));
   return counts;

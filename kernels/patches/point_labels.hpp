@@ -16,7 +16,8 @@ struct LabelCounts {
 };
 
 /// Numbers the parts and objects from 1 and labels every point. Where two parts meet, each point goes
-/// to the one whose patch or atom it fits better, so borders are finer than voxels.
+/// to the one whose patch or atom it fits better, so borders are finer than voxels. The voxels' `of_point`
+/// may be in the memory of `labels.part`, and their `steps` in that of `labels.object`.
 View<LabelCounts> label_points(Arena& arena, const Points& points, const Scene& scene,
                                const Neighbours& neighbours, const Segments& segments,
                                const Assembly& assembly, const PointLabels& labels);

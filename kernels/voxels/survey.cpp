@@ -1,5 +1,6 @@
 #include "kernels/voxels/survey.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace roomcut::ROOMCUT_TARGET {
@@ -13,7 +14,7 @@ constexpr double kPlaceM = kCellM / 1024;
 // A sample this dense misses hardly a cell, and one that is not is put aside for a larger one.
 constexpr double kDenseM = 0.045;
 constexpr u32 kLeastSample = 120'000;
-constexpr u32 kMostStride = 24;
+constexpr u32 kMostStride = 16;
 
 /// The greatest of each coordinate and of its negative, as integers that sort as the doubles do.
 struct Box {
@@ -39,7 +40,8 @@ struct Box {
 };
 
 /// A sample finds nearly the whole box, so the pass over all points only has to see that they lie in it.
-Box find_box(Arena& arena, const Points& points) {
+/// That pass also copies one point of every `stride` to `sample`, unless that is empty.
+Box find_box(Arena& arena, const Points& points, u32 stride, Span<Vec3d> sample) {
   constexpr u32 kStride = 128;
   const Box rough{arena.filled<u64>(6, Box::key_of(-1e300))}, box{arena.make<u64>(6)};
   const u32 runs = (points.count + kStride - 1) / kStride;
@@ -59,6 +61,10 @@ Box find_box(Arena& arena, const Points& points) {
                           i32{p.y >= low.y} & i32{p.z >= low.z});
         return inside[k];
       });
+    });
+    group.for_each(sample.empty() ? 0 : count / stride, [&](u32 k) {
+      const u32 number = run * (kStride / stride) + k;
+      sample.set(number, points.placed(number * stride + scaled_to(number * 0x9E3779B9U, stride)));
     });
     if (total == static_cast<i32>(count)) return;
     group.for_each(count, [&](u32 k) {
@@ -98,14 +104,22 @@ struct Tally {
   u32 cell_bits, place_bits;
 };
 
-/// `extent` has the anchor and the size.
-Survey survey_sample(Device& device, const Points& points, View<Vec3d> extent, u32 stride) {
+/// `stride` is a power of two.
+Survey survey_sample(Device& device, const Points& points, u32 stride) {
   Arena scratch(device);
   const u32 count = points.count / stride;
+  const auto sample = scratch.make<Vec3d>(stride > 1 ? count : 0);
+  const Box box = find_box(scratch, points, stride, sample);
+  const auto extent = scratch.make<Vec3d>(2);
+  device.for_each(1, [=] ROOMCUT_KERNEL(u32) {
+    // Off the centre by a hair, or the points of a level sheet would lie on the faces of the cells.
+    extent.set(0, (box.high() + box.low()) * 0.5 + Vec3d{0.00731, 0.00677, 0.00613});
+    extent.set(1, box.high() - box.low());
+  });
   const Distinct cells = Distinct::make(scratch, count);
   const Distinct places = Distinct::make(scratch, count);
-  device.for_each(count, [=] ROOMCUT_KERNEL(u32 run) {
-    const Vec3d p = points.placed(run * stride + scaled_to(run * 0x9E3779B9U, stride));
+  device.for_each(count, [=] ROOMCUT_KERNEL(u32 i) {
+    const Vec3d p = sample.empty() ? points.placed(i) : sample[i];
     if (!points.in_core(p)) return;
     cells.mark((p - extent[0]) * (1 / kCellM));
     places.mark((p - extent[0]) * (1 / kPlaceM));
@@ -128,24 +142,15 @@ Survey survey_sample(Device& device, const Points& points, View<Vec3d> extent, u
 }  // namespace
 
 Survey survey_points(Device& device, const Points& points) {
-  Arena scratch(device);
-  const Box box = find_box(scratch, points);
-  // Off the centre by a hair, or the points of a level sheet would lie on the faces of the cells.
-  const auto extent = scratch.make<Vec3d>(2);
-  device.for_each(1, [=] ROOMCUT_KERNEL(u32) {
-    extent.set(0, (box.high() + box.low()) * 0.5 + Vec3d{0.00731, 0.00677, 0.00613});
-    extent.set(1, box.high() - box.low());
-  });
-
-  for (u32 stride = clamped(points.count / kLeastSample, 1U, kMostStride);;) {
-    Survey survey = survey_sample(device, points, extent, stride);
+  for (u32 stride = std::bit_floor(clamped(points.count / kLeastSample, 1U, kMostStride));;) {
+    Survey survey = survey_sample(device, points, stride);
     if (stride == 1 || (survey.spacing_m > 0 && survey.spacing_m <= kDenseM)) {
       survey.spacing_m /= std::sqrt(stride);
       return survey;
     }
-    // Half of what would just do, since a sparse sample misses cells and so seems denser than it is.
+    // Less than what would just do, since a sparse sample misses cells and so seems denser than it is.
     const double share = survey.spacing_m > 0 ? kDenseM / survey.spacing_m : 0;
-    stride = greatest(static_cast<u32>(stride * share * share / 2), 1U);
+    stride = std::bit_floor(greatest(static_cast<u32>(0.7 * stride * share * share), 1U));
   }
 }
 

@@ -7,10 +7,10 @@
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
-// A point is placed to 1/256 of a voxel, so sums hold 16 million points a voxel. Beyond that they
-// wrap, and the mean is still some place in the voxel.
+// Sums of steps hold 16 million points a voxel. Beyond that they wrap, and the mean is still some place in
+// it.
 constexpr i32 kStepBits = 8;
-constexpr i32 kSteps = 1 << kStepBits;
+static_assert(1 << kStepBits == kStepsPerVoxel);
 // A point's slot and bit share 32 bits.
 constexpr u32 kMaxSlots = (1U << 26) - 1;
 // The lists of up to 26 neighbours a voxel are indexed with 32 bits.
@@ -87,7 +87,7 @@ Grid lay_grid(Vec3d anchor, Vec3d middle, double size_m) {
   const double pitch = 3072 * size_m;
   const Vec3d steps = (middle - anchor) * (1 / pitch);
   return {anchor + Vec3d{std::round(steps.x), std::round(steps.y), std::round(steps.z)} * pitch,
-          kSteps / size_m};
+          kStepsPerVoxel / size_m};
 }
 
 /// A table, but for its `others`, whose box holds the survey's; or that has none, if that would not repay.
@@ -131,7 +131,8 @@ void mark_voxels(Device& device, const Points& points, Grid grid, BrickTable tab
       const auto at = steps_of(k);
       const u32 slot = table.slot_in_box(Grid::brick_of(at));
       place.set(first + k, slot << 6 | Grid::bit_of(at) | (0U - u32{slot == kNone || !Grid::holds(at)}));
-      inside.set(first + k, at.x % kSteps | at.y % kSteps << 8 | at.z % kSteps << 16 | 1U << 24);
+      inside.set(first + k,
+                 at.x % kStepsPerVoxel | at.y % kStepsPerVoxel << 8 | at.z % kStepsPerVoxel << 16 | 1U << 24);
     });
     const i32 invalid = group.sum(count, [&](u32 k) {
       u32 found = place[first + k];
@@ -173,7 +174,7 @@ Bricks find_bricks(Arena& arena, const Points& points, const Survey& survey, Gri
   Device& device = arena.device();
   constexpr double kMostRoom = (kMaxSlots - kMostBoxSlots) / 1.501;
   BrickTable table = box_of(survey, grid, points.count);
-  const double brick_m = 4 * kSteps / grid.steps_per_m;
+  const double brick_m = 4 * kStepsPerVoxel / grid.steps_per_m;
   const double expected = least<double>(survey.area_m2 / (brick_m * brick_m), points.count);
   // Three times the room keeps the probe runs of later lookups, most of which miss, short.
   for (double room = (table.boxed() != 0 ? 1 : 3) * expected + 1024;; room *= 8) {
@@ -204,12 +205,13 @@ Bricks find_bricks(Arena& arena, const Points& points, const Survey& survey, Gri
 
 }  // namespace
 
-Voxels voxelize(Arena& arena, const Points& points, const Survey& survey, double size_m) {
+Voxels voxelize(Arena& arena, const Points& points, const Survey& survey, double size_m,
+                PointStorage storage) {
   Device& device = arena.device();
   const Grid grid = lay_grid(survey.anchor, points.middle, size_m);
-  const auto of_point = arena.make<u32>(points.count);
+  const auto of_point = storage.of_point.empty() ? arena.make<u32>(points.count) : storage.of_point;
+  const auto inside = storage.steps.empty() ? arena.make<u32>(points.count) : storage.steps;
   Arena scratch(device);
-  const auto inside = scratch.make<u32>(points.count);
   Census census{};
   const Bricks bricks = find_bricks(arena, points, survey, grid, of_point, inside, census);
   const auto count = static_cast<u32>(census.voxels);
@@ -236,7 +238,7 @@ Voxels voxelize(Arena& arena, const Points& points, const Survey& survey, double
       const u32 bit = count_bits(below_lowest_bit(left));
       const PointSums sum = sums[v];
       const float share = 1 / static_cast<float>(sum.points());
-      const Vec3 mean = (sum.steps().as<float>() * share + Vec3{0.5F, 0.5F, 0.5F}) * (1.F / kSteps);
+      const Vec3 mean = (sum.steps().as<float>() * share + Vec3{0.5F, 0.5F, 0.5F}) * (1.F / kStepsPerVoxel);
       brick.set(v, b << 6 | bit);
       position.set(v, ((corner + Bricks::place_of(bit)).as<float>() + mean) * size);
       color.set(v, round_to_int(sum.color().as<float>() * share).as<u8>());
@@ -248,9 +250,9 @@ Voxels voxelize(Arena& arena, const Points& points, const Survey& survey, double
   return {count,       points.count - static_cast<u32>(census.invalid_points),
           fill,        size,
           grid.origin, bricks,
-          of_point,    brick,
-          position,    color,
-          point_count};
+          of_point,    inside,
+          brick,       position,
+          color,       point_count};
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

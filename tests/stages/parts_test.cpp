@@ -11,14 +11,14 @@ namespace {
 class Parts : public StageTest {
  protected:
   /// With the whole cloud as one object.
-  Atoms make_atoms(const Cloud& cloud, bool colored) {
+  LinkedAtoms make_atoms(const Cloud& cloud, bool colored) {
     make_regions(cloud);
     const auto zeros = arena.filled<u32>(scene.patches.count);
     return find_atoms(arena, arena, scene, neighbours, normals,
                       {zeros, zeros, arena.filled<u8>(scene.patches.count)}, colored);
   }
-  std::vector<u32> part_of_point(const Atoms& atoms) {
-    return compose(compose(get(assemble_parts(arena, atoms).root), get(atoms.of_voxel)),
+  std::vector<u32> part_of_point(const LinkedAtoms& linked) {
+    return compose(compose(get(assemble_parts(arena, linked).root), get(linked.atoms.of_voxel)),
                    get(scene.voxels.of_point));
   }
 };
@@ -43,14 +43,14 @@ TEST_F(Parts, SeamsCountEveryPairOfNeighboursBetweenTwoAtoms) {
   Cloud cloud{.spacing_m = 0.02};
   add_stool(cloud);
   cloud.jitter(0.003);
-  const Atoms atoms = make_atoms(cloud, false);
+  const auto [atoms, contacts] = make_atoms(cloud, false);
   const auto atom = get(atoms.of_voxel);
   std::map<std::pair<u32, u32>, u32> expected, found;
   for (const auto& [v, u] : neighbour_pairs()) {
     if (atom[v] < atom[u]) ++expected[{atom[v], atom[u]}];
   }
-  const auto links = get(atoms.links);
-  const auto seams = get(atoms.seams);
+  const auto links = get(contacts.links);
+  const auto seams = get(contacts.seams);
   for (std::size_t e = 0; e < links.size(); ++e)
     found[{links[e].a, links[e].b}] += bits_as<Seam>(seams[e]).pairs;
   EXPECT_GT(expected.size(), atoms.count);

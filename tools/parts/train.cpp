@@ -32,6 +32,7 @@ struct Truth {
 
 struct Lesson {
   Atoms atoms;
+  Contacts contacts;
   std::vector<Truth> truth;  ///< of each atom
 };
 
@@ -51,9 +52,10 @@ Lesson read_lesson(Arena& kept, const std::filesystem::path& path) {
   Segmentation job{arena, view, placement, silent, labels, report};
   const GraphStages found = label_by_graph(job);
 
-  const Atoms atoms = find_atoms(kept, kept, found.scene, found.neighbours, found.normals, found.segments,
-                                 view.rgb != nullptr);
-  Lesson lesson{atoms, std::vector<Truth>(atoms.count)};
+  // Found again, since the pipeline uses up its seams.
+  const auto [atoms, contacts] = find_atoms(kept, kept, found.scene, found.neighbours, found.normals,
+                                            found.segments, view.rgb != nullptr);
+  Lesson lesson{atoms, contacts, std::vector<Truth>(atoms.count)};
   std::vector<u32> sizes(std::ranges::max(truth->part) + 1);
   for (const i32 part : truth->part) ++sizes[part];
   for (std::size_t i = 0; i < view.size; ++i) {
@@ -117,8 +119,9 @@ void train(const char* output, const std::vector<std::filesystem::path>& scans) 
     for (const Lesson& lesson : lessons) {
       Arena arena(device);
       const OnePart rule{lesson.atoms, {arena.borrow<Row>(weights)}};
-      contract(arena, lesson.atoms.links, lesson.atoms.seams, join_flat_atoms(arena, lesson.atoms),
-               OnePart::kRounds, Noting{rule, &lesson, pass == 0, &examples, &asked});
+      contract(arena, lesson.contacts.links, lesson.contacts.seams,
+               join_flat_atoms(arena, lesson.atoms, lesson.contacts), OnePart::kRounds,
+               Noting{rule, &lesson, pass == 0, &examples, &asked});
     }
     const double loss = learner.fit(examples, pass + 1 == kPasses ? 2 * kEpochs : kEpochs);
     weights = learner.weights();
