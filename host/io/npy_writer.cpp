@@ -52,7 +52,9 @@ void write_npy_array(OutputFile& file, const Shape& shape, std::string_view type
   file.write_at(header.size(), values);
 }
 
-std::vector<std::string> write_npy(OutputFile& file, const Labelled& scan, ThreadPool& pool) {
+std::vector<std::string> write_npy(OutputFile& file, const Labelled& scan, ThreadPool& /*pool*/) {
+  // Nearly all of the time is the system's, which lets one thread at a time write to a file.
+  ThreadPool pool(1);
   const Labels& labels = scan.labels;
   write_npy_labels(file, {scan.size()}, labels.part.data(), labels.object.data(), labels.structure.data(),
                    pool);
