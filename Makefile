@@ -9,7 +9,7 @@ JOBS ?= $(shell nproc)
 
 SHELL := bash
 export ROOMCUT_CONDA ROOMCUT_CUDA
-export ROOMCUT_TEST_PACKAGES := $(filter test lint accuracy wheel install-check,$(MAKECMDGOALS))
+export ROOMCUT_TEST_PACKAGES := $(filter test lint accuracy speed readers python-calls performance wheel install-check,$(MAKECMDGOALS))
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 export PATH := $(CURDIR)/.env/bin:$(PATH)
 
@@ -18,11 +18,15 @@ python := $(CURDIR)/$(if $(ROOMCUT_CONDA),.env,.env-apt)/bin/python3
 prefix := $(if $(ROOMCUT_CONDA),$(CURDIR)/.env,/usr)
 demo := $(BUILD_DIR)/demo
 peers := $(BUILD_DIR)/peers
+speed = env PYTHONPATH=$(BUILD_DIR)/python $(python) bench/speed.py --bin $(BUILD_DIR)/bin --peers $(peers)
+compare = .env-peers/bin/python bench/compare.py --roomcut $(roomcut) --peers $(peers)
+frames = .env-peers/bin/python bench/frames.py --roomcut $(roomcut) --peers $(peers)
+record = $(python) bench/page.py docs/performance.md
 tidy := run-clang-tidy -quiet -hide-progress -j $(JOBS) -p
 cpp_files = $(shell find bench cuda host include kernels python tests tools -regex '.*\.\(cpp\|hpp\|cu\|cuh\)')
 
-.PHONY: program python demo test wheel install-check lint format bench python-calls compare frames \
-        accuracy readers gpu-bundle clean configure everything linters peers
+.PHONY: program python demo test wheel install-check lint format bench speed performance python-calls compare frames \
+        accuracy readers gpu-bundle clean configure everything linters peers pye57 timers
 .NOTPARALLEL:
 
 program: configure
@@ -66,24 +70,28 @@ bench: configure
 	cmake --build $(BUILD_DIR) --target roomcut_bench
 	$(BUILD_DIR)/bin/roomcut_bench $(ARGS)
 
-python-calls: python
-	cmake --build $(BUILD_DIR) --target roomcut_calls
-	PYTHONPATH=$(BUILD_DIR)/python $(python) bench/python_calls.py --bin $(BUILD_DIR)/bin $(ARGS)
+speed: peers pye57 timers
+	$(speed) $(ARGS)
+
+readers: peers pye57 timers
+	$(speed) --only '^read' $(ARGS)
+
+python-calls: timers
+	$(speed) --only '^segment: room 2M|frame 640x480' --through C++ Python --no-peers --repeats 30 $(ARGS)
+
+performance: peers pye57 timers
+	$(record) bench/compare.py $(compare) $(SCANS)
+	$(record) bench/frames.py $(frames) $(RECORDING)
+	$(record) bench/speed.py $(speed) --brief
 
 compare: peers program
-	.env-peers/bin/python bench/compare.py --roomcut $(roomcut) --peers $(peers) $(ARGS) $(SCANS)
+	$(compare) $(ARGS) $(SCANS)
 
 accuracy: peers program
 	.env/bin/python bench/accuracy.py --roomcut $(roomcut) --peers $(peers) --cache $(BUILD_DIR)/accuracy $(ARGS) $(SCANS)
 
 frames: peers program
-	.env-peers/bin/python bench/frames.py --roomcut $(roomcut) --peers $(peers) $(ARGS) $(RECORDING)
-
-# conda-forge has no pye57.
-readers: peers configure
-	.env-peers/bin/python -m pip install --quiet 'pye57==0.4.*'
-	cmake --build $(BUILD_DIR) --target roomcut_cli roomcut_read
-	.env-peers/bin/python bench/readers.py --bin $(BUILD_DIR)/bin --peers $(peers) $(ARGS)
+	$(frames) $(ARGS) $(RECORDING)
 
 gpu-bundle: export ROOMCUT_CUDA := on
 gpu-bundle: everything
@@ -103,6 +111,13 @@ everything: configure
 	$(python) -m venv --clear --system-site-packages $(@D)
 	$(@D)/bin/python3 -m pip install --quiet --requirement $<
 	touch $@
+
+# conda-forge has none.
+pye57: peers
+	.env-peers/bin/python -m pip install --quiet 'pye57==0.4.*'
+
+timers: program python
+	cmake --build $(BUILD_DIR) --target roomcut_calls
 
 linters:
 	@tools/setup/conda.sh .env environment.yml tools/setup/lint.yml

@@ -7,11 +7,13 @@ target_link_libraries(roomcut_bench PRIVATE
 # It runs once and is mostly CLI11's templates, which take twice as long to compile when optimised.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_executable(roomcut_read EXCLUDE_FROM_ALL read_file.cpp)
-target_link_libraries(roomcut_read PRIVATE roomcut roomcut_flags roomcut_fmt)
+add_executable(roomcut_calls calls.cpp)
+target_link_libraries(roomcut_calls PRIVATE roomcut roomcut_flags roomcut_cpu_device)
+target_compile_options(roomcut_calls PRIVATE -O1)
 
 if(ROOMCUT_TESTS)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
   add_test(NAME bench_test COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(bench_test PROPERTIES ENVIRONMENT ROOMCUT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set_tests_properties(bench_test PROPERTIES
+    ENVIRONMENT "ROOMCUT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
 endif()

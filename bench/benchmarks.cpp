@@ -19,17 +19,9 @@ constexpr std::size_t kProbePoints = 20'000;
 
 using Body = std::function<void(benchmark::State&, Workload&)>;
 
-/// Reads a byte of every point, since a mapped file costs nothing until it is looked at.
-void touch_points(const CloudView& cloud) {
-  const auto* bytes = static_cast<const unsigned char*>(cloud.xyz);
-  unsigned sum = 0;
-  for (std::size_t i = 0; i < cloud.size; ++i) sum += bytes[i * cloud.xyz_stride];
-  benchmark::DoNotOptimize(sum);
-}
-
 class Suite {
  public:
-  explicit Suite(const EngineOptions& options) : engine_(options), threads_(options.threads) {
+  explicit Suite(const EngineOptions& options) : engine_(options) {
     const Report& report = workload(kProbePoints).report();
     benchmark::AddCustomContext("device", report.device);
     for (const StageTime& time : report.stages) {
@@ -39,12 +31,7 @@ class Suite {
 
   void add_room(std::size_t points) {
     add("segment", points, [this](benchmark::State& state, Workload& room) {
-      while (state.KeepRunning()) benchmark::DoNotOptimize(engine_.segment(room.cloud().view()));
-    })->UseRealTime();
-
-    add("measure", points, [this](benchmark::State& state, Workload& room) {
-      while (state.KeepRunning())
-        benchmark::DoNotOptimize(engine_.measure(room.cloud().view(), room.labels()));
+      while (state.KeepRunning()) benchmark::DoNotOptimize(engine_.segment(room.view()));
     })->UseRealTime();
 
     for (const std::string& stage : stages_) {
@@ -53,26 +40,12 @@ class Suite {
       });
       timed->UseManualTime()->Iterations(kStageIterations);
     }
-
-    for (const std::string format : {"ply", "xyz"}) {
-      add("read/" + format, points, [this, format](benchmark::State& state, Workload& room) {
-        const auto path = room.input_file("." + format);
-        while (state.KeepRunning()) touch_points(read_cloud(path, threads_).view());
-      })->UseRealTime();
-    }
-
-    for (const std::string format : {"npy", "ply", "png"}) {
-      add("write/" + format, points, [this, format](benchmark::State& state, Workload& room) {
-        const auto path = room.output_file("." + format);
-        while (state.KeepRunning()) write_labels(path, room.cloud(), room.labels(), threads_);
-      })->UseRealTime();
-    }
   }
 
  private:
   /// Only the room in use is kept, and one that the filter leaves out is never generated.
   Workload& workload(std::size_t points) {
-    if (!workload_ || workload_->cloud().size() != points) workload_.emplace(engine_, points);
+    if (!workload_ || workload_->view().size != points) workload_.emplace(engine_, points);
     return *workload_;
   }
 
@@ -89,7 +62,6 @@ class Suite {
   }
 
   Engine engine_;
-  unsigned threads_;
   std::optional<Workload> workload_;
   std::vector<std::string> stages_;
 };

@@ -14,8 +14,11 @@ from statistics import median
 
 import tables
 from methods import ROOMCUT, Method, Scan, methods
-from processes import Cost, measure, run
+from processes import Cost, in_scratch, measure, run
 from scoring import levels_of, pooled, truth_of
+
+# A method that has taken so long on a scan is not run on it again.
+ENOUGH_SECONDS = 5
 
 
 def generate_rooms(roomcut: Path, folder: Path, rooms: int, points: int) -> Path:
@@ -57,6 +60,8 @@ def compare(
         # The methods take turns, so that a slow spell of the machine falls on them all.
         for _ in range(repeats):
             for name, command in field.items():
+                if sum(cost.seconds for cost in costs[name]) > ENOUGH_SECONDS:
+                    continue
                 out = folders[name] / f"{scan.path.stem}.npy"
                 out.unlink(missing_ok=True)
                 costs[name].append(measure(command(scan, out)))
@@ -77,30 +82,40 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def main() -> None:
+def sizes(text: str) -> list[int]:
+    return [positive(size) for size in text.split(",")]
+
+
+def report(args: argparse.Namespace, scratch: Path) -> None:
+    field = methods(args.roomcut, args.peers, args.device)
+    places = args.scans or [
+        generate_rooms(args.roomcut, scratch / f"generated rooms of {points:,} points", args.rooms, points)
+        for points in args.points
+    ]
+    for place, scans in [(place, find_scans(args.roomcut, place)) for place in places]:
+        with tempfile.TemporaryDirectory() as labels:
+            results = compare(args.roomcut, scans, field, args.repeats, Path(labels))
+        print(f"\n{place.name} (scans: {len(scans)}, runs of each: {args.repeats})")
+        print("", tables.table(results), "", tables.targets(results), sep="\n", flush=True)
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scans", nargs="*", type=Path, help="PLY files, or folders of them")
     parser.add_argument("--roomcut", type=Path, required=True, help="the program")
     parser.add_argument("--peers", type=Path, required=True, help="the build folder of bench/peers")
     parser.add_argument("--device", default="cpu", help="roomcut's device (default: %(default)s)")
     parser.add_argument("--repeats", type=positive, default=3, help="runs a scan (default: %(default)s)")
-    parser.add_argument("--rooms", type=positive, default=3, help="generated rooms (default: %(default)s)")
-    parser.add_argument("--points", type=positive, default=2_000_000, help="in each (default: %(default)s)")
+    parser.add_argument("--rooms", type=positive, default=2, help="of each size (default: %(default)s)")
+    parser.add_argument(
+        "--points",
+        type=sizes,
+        default=[2_000_000, 11_000_000],
+        help="those sizes, with commas (default: 2M and 11M)",
+    )
     args = parser.parse_args()
-
-    field = methods(args.roomcut, args.peers, args.device)
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        places = args.scans or [generate_rooms(args.roomcut, scratch / "generated", args.rooms, args.points)]
-        for place, scans in [(place, find_scans(args.roomcut, place)) for place in places]:
-            with tempfile.TemporaryDirectory() as labels:
-                results = compare(args.roomcut, scans, field, args.repeats, Path(labels))
-            print(f"\n{place.name} (scans: {len(scans)}, runs of each: {args.repeats})")
-            print("", tables.table(results), "", tables.targets(results), sep="\n", flush=True)
+    return in_scratch(lambda scratch: report(args, scratch))
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (OSError, RuntimeError, ValueError) as error:
-        sys.exit(str(error))
+    sys.exit(main())

@@ -12,10 +12,9 @@ int main(int argc, char** argv) try {
   options.device = "cpu";
   std::vector<std::size_t> sizes{100'000, 2'000'000, 10'000'000};
 
-  static CLI::App app(
-      "Times the whole warm call, each stage, reading, writing and RGB-D frames on generated rooms.");
+  static CLI::App app("Times the whole warm call, each stage and RGB-D frames on generated rooms.");
   app.add_option("--device", options.device, "cpu, cuda or cuda:N")->capture_default_str();
-  app.add_option("--threads", options.threads, "For the CPU and the files; 0 takes every core");
+  app.add_option("--threads", options.threads, "For the CPU; 0 takes every core");
   app.add_option("--points", sizes, "The sizes of the rooms")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();

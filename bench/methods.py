@@ -8,6 +8,7 @@ from pathlib import Path
 from processes import Command
 
 ROOMCUT = "roomcut"
+ON_THREADS = {1: "roomcut --threads 1", 2: "roomcut --threads 2"}
 LCCP = "PCL supervoxels + LCCP"
 PCL_PLANES = "PCL planes + clusters"
 OPEN3D = "Open3D planes + DBSCAN"
@@ -69,8 +70,12 @@ def methods(roomcut: Path, peers: Path, device: str) -> dict[str, Method]:
     def planes(*program: str | Path) -> Method:
         return lambda scan, out: [*program, scan.path, out, *planes_setting(scan.reach_m).values()]
 
+    def ours(*options: str | int) -> Method:
+        return lambda scan, out: [roomcut, "segment", scan.path, "-o", out, "--quiet", *options]
+
     return {
-        ROOMCUT: lambda scan, out: [roomcut, "segment", scan.path, "-o", out, "--quiet", "--device", device],
+        ROOMCUT: ours("--device", device),
+        **{name: ours("--device", "cpu", "--threads", threads) for threads, name in ON_THREADS.items()},
         LCCP: lccp,
         f"{LCCP}, coarse": coarse_lccp,
         PCL_PLANES: planes(peers / "pcl_planes"),

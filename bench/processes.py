@@ -1,5 +1,6 @@
 """Runs programs, and measures what a whole process costs."""
 
+import resource
 import shlex
 import subprocess
 import sys
@@ -16,6 +17,7 @@ Command = Sequence[str | Path | float]
 class Cost:
     seconds: float
     peak_bytes: float
+    cpu_seconds: float = 0
 
 
 def run(command: Command) -> str:
@@ -27,12 +29,19 @@ def run(command: Command) -> str:
     return done.stdout
 
 
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(command: Command) -> Cost:
     # A child's peak starts at its parent's size, so GNU time, which is tiny, has to be the parent.
     with tempfile.NamedTemporaryFile("r") as peak_kib:
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), children_cpu_seconds()
         run(["time", "--format=%M", f"--output={peak_kib.name}", *command])
-        return Cost(time.perf_counter() - start, 1024 * int(peak_kib.read()))
+        return Cost(
+            time.perf_counter() - start, 1024 * int(peak_kib.read()), children_cpu_seconds() - cpu_start
+        )
 
 
 def in_scratch(work: Callable[[Path], None]) -> int:

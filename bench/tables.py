@@ -1,15 +1,28 @@
 """Turns measurements into Markdown tables, and holds them against the targets."""
 
+import math
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from statistics import median
 
-from methods import LCCP, ROOMCUT, Scan
+from methods import LCCP, ON_THREADS, PCL_PLANES, ROOMCUT, Scan
 from processes import Cost
 from scoring import Scores
 
-TARGET_TIMES_LCCP = 25
-TARGET_BYTES_A_POINT = 100
 SHOWN = (".f1_50", ".cover", ".floor", ".ceiling", ".wall")
+
+
+@dataclass(frozen=True)
+class Target:
+    """For dense scans of at least so many points."""
+
+    points: int
+    times_as_fast: dict[str, float]
+    bytes_a_point: float
+
+
+TARGETS = [Target(1_000_000, {LCCP: 50, PCL_PLANES: 12}, 64), Target(10_000_000, {LCCP: 30}, 40)]
+TARGET_TWO_THREADS = 1.7
 
 
 @dataclass
@@ -49,18 +62,26 @@ def table(results: dict[str, Results]) -> str:
     return markdown(rows)
 
 
+def verdict(met: bool) -> str:
+    return "met" if met else "MISSED"
+
+
 def targets(results: dict[str, Results]) -> str:
     """Judged on the worst of the dense scans; on a sparse one, starting the process is most of the cost."""
     ours = results[ROOMCUT]
-    dense = [scan for scan in ours.costs if scan.dense]
-    if not dense:
-        return "The speed and memory targets are for dense scans, and this set has none."
-    speed = min(results[LCCP].times_as_long(ours, scan) for scan in dense)
-    memory = max(map(ours.bytes_a_point, dense))
-    verdict = {True: "met", False: "MISSED"}
-    return (
-        f"Speed, on the worst dense scan: {speed:.1f}x LCCP; "
-        f"target at least {TARGET_TIMES_LCCP}x: {verdict[speed >= TARGET_TIMES_LCCP]}\n"
-        f"Memory, on the worst dense scan: {memory:.0f} bytes a point; "
-        f"target at most {TARGET_BYTES_A_POINT}: {verdict[memory <= TARGET_BYTES_A_POINT]}"
-    )
+    rows = [["scans", "on the worst", "is", "target", "verdict"]]
+    for target, larger in zip_longest(TARGETS, TARGETS[1:]):
+        end = larger.points if larger else math.inf
+        if not (scans := [scan for scan in ours.costs if scan.dense and target.points <= scan.points < end]):
+            continue
+        size = f"of {target.points // 10**6}M points or more"
+        races = [(f"x {peer}", results[peer], ours, least) for peer, least in target.times_as_fast.items()]
+        races.append(
+            ("two threads over one", results[ON_THREADS[1]], results[ON_THREADS[2]], TARGET_TWO_THREADS)
+        )
+        for name, slower, faster, least in races:
+            times = min(slower.times_as_long(faster, scan) for scan in scans)
+            rows.append([size, name, f"{times:.2f}", f"at least {least}", verdict(times >= least)])
+        memory, most = max(map(ours.bytes_a_point, scans)), target.bytes_a_point
+        rows.append([size, "bytes a point", f"{memory:.1f}", f"at most {most}", verdict(memory <= most)])
+    return markdown(rows) if rows[1:] else "The targets are for dense scans, and this set has none."

@@ -7,7 +7,7 @@ import pytest
 
 import tables
 from compare import compare
-from methods import LCCP, ROOMCUT, Scan, methods
+from methods import LCCP, ON_THREADS, PCL_PLANES, ROOMCUT, Scan, methods
 from processes import Cost, measure
 
 PROGRAM = Path(os.environ.get("ROOMCUT_BIN", "build/bin"), "roomcut")
@@ -32,15 +32,26 @@ def test_lccp_gets_sizes_that_suit_the_spacing():
     assert lccp(SPARSE, Path("out"))[3:5] == pytest.approx([0.06, 0.2])
 
 
-def test_targets_are_judged_on_the_worst_dense_scan():
-    slow = Scan(Path("slow.ply"), 2_000_000, 0.008)
+def test_targets_are_judged_on_the_worst_dense_scan_of_each_size():
+    slow, large = Scan(Path("slow.ply"), 2_000_000, 0.008), Scan(Path("large.ply"), 11_000_000, 0.004)
+    ours = {DENSE: Cost(0.1, 1e8), slow: Cost(0.2, 1.2e8), large: Cost(0.25, 5.5e8), SPARSE: Cost(9, 9e9)}
     results = {
-        ROOMCUT: tables.Results({DENSE: Cost(0.1, 1e8), slow: Cost(0.4, 1.6e8), SPARSE: Cost(9, 9e9)}),
-        LCCP: tables.Results(dict.fromkeys([DENSE, slow, SPARSE], Cost(8, 1e9))),
+        ROOMCUT: tables.Results(ours),
+        ON_THREADS[1]: tables.Results(dict.fromkeys(ours, Cost(0.36, 0))),
+        ON_THREADS[2]: tables.Results(ours),
+        LCCP: tables.Results(dict.fromkeys(ours, Cost(8, 1e9))),
+        PCL_PLANES: tables.Results(dict.fromkeys(ours, Cost(3, 1e9))),
     }
-    speed, memory = tables.targets(results).splitlines()
-    assert "20.0x" in speed and speed.endswith("MISSED")
-    assert "80 bytes" in memory and memory.endswith("met")
+    rows = [[cell.strip() for cell in line.split("|")[3:-1]] for line in tables.targets(results).splitlines()]
+    assert rows[2:] == [
+        ["40.00", "at least 50", "MISSED"],
+        ["15.00", "at least 12", "met"],
+        ["1.80", "at least 1.7", "met"],
+        ["60.0", "at most 64", "met"],
+        ["32.00", "at least 30", "met"],
+        ["1.44", "at least 1.7", "MISSED"],
+        ["50.0", "at most 40", "MISSED"],
+    ]
 
 
 def test_each_method_is_scored_on_what_it_wrote(tmp_path):

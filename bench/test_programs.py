@@ -36,7 +36,6 @@ def test_every_stage_that_roomcut_reports_has_a_benchmark(tmp_path):
         f"{how}/{rules}/real_time" for rules in ("default", "paper") for how in ("frame", "stream")
     ]
     rows = [row for row in rows if "points" in row]
-    files = {"read/ply", "read/xyz", "write/npy", "write/ply", "write/png"}
-    assert {row["name"].split(f"/{POINTS}")[0] for row in rows} == {"segment", "measure"} | stages | files
+    assert {row["name"].split(f"/{POINTS}")[0] for row in rows} == {"segment"} | stages
     for row in rows:
         assert row["points"] * row["real_time"] / 1000 == pytest.approx(POINTS), row["name"]

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <deque>
-#include <filesystem>
 #include <map>
 #include <string>
 
@@ -16,12 +15,8 @@ class Workload {
  public:
   /// Generates the room and segments it once, which warms the engine.
   Workload(Engine& engine, std::size_t points);
-  Workload(const Workload&) = delete;
-  Workload& operator=(const Workload&) = delete;
-  ~Workload();
 
-  const Cloud& cloud() const { return cloud_; }
-  const Labels& labels() const { return labels_; }
+  CloudView view() const { return room_.view(); }
   /// Of the first call.
   const Report& report() const { return report_; }
 
@@ -29,18 +24,11 @@ class Workload {
   /// stage, so a new one is made only when this stage's times are used up.
   double next_stage_seconds(const std::string& stage);
 
-  /// The room as a .ply or .xyz file, written on first use.
-  std::filesystem::path input_file(const std::string& extension) const;
-  std::filesystem::path output_file(const std::string& extension) const;
-
  private:
   Engine& engine_;
   Room room_;
-  Cloud cloud_;
   Report report_;
-  Labels labels_;
   std::map<std::string, std::deque<double>> unused_seconds_;
-  std::filesystem::path folder_;
 };
 
 }  // namespace roomcut::bench

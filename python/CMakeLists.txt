@@ -55,8 +55,3 @@ if(TARGET roomcut_torch)
   string(REGEX MATCH "^[0-9]+\\.[0-9]+" torch_version ${torch_version})
   roomcut_install_binary(roomcut_torch roomcut/plugin/${torch_version} "" ${in_wheel})
 endif()
-
-if(ROOMCUT_BENCHMARKS)
-  add_executable(roomcut_calls EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/cpp_calls.cpp)
-  target_link_libraries(roomcut_calls PRIVATE roomcut roomcut_flags)
-endif()
