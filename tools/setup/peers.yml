@@ -1,4 +1,4 @@
-# The libraries that `make compare` and `make readers` measure roomcut against. They get an environment of their own.
+# The libraries that `make compare` and `make speed` measure roomcut against. They get an environment of their own.
 channels:
   - conda-forge
   - nodefaults
