@@ -49,6 +49,8 @@ struct Sieve {
   ROOMCUT_HD bool drops(u32 point) const { return ((point + phase) & mask) != 0; }
 };
 
+ROOMCUT_HD u32 lot_of(u32 point) { return scrambled(u64{point} + 1); }
+
 /// The bins by their slots. A bin's key is its block's slot, its node, and its cell in the block.
 struct Tally {
   KeyTable blocks, bins;
@@ -114,33 +116,24 @@ Shelves lay_shelves(Arena& arena, View<u32> points) {
           lay_out(arena, points.count(), [=] ROOMCUT_KERNEL(u32 s) { return least(points[s], kBinRoom); })};
 }
 
-/// Returns how many points each slot was offered.
+/// Returns how many points each slot was offered. `target` holds each point's slot, and is used up.
 View<u32> shelve_points(Arena& arena, const NodePoints& input, View<u32> points, const Ranges& room,
-                        View<u32> slot_of_point, Span<PointGrid::Spot> spots) {
+                        Span<u32> target, Span<PointGrid::Spot> spots) {
   const auto offered = arena.filled<u32>(points.size());
-  arena.device().for_each(input.points.runs(), [=] ROOMCUT_KERNEL(u32 run) {
-    // On a CPU an atomic waits for every store before it, so the scattered stores come last.
-    Array<u32, LabelledPoints::kRun> target;
-    Array<PointGrid::Spot, LabelledPoints::kRun> spot;
-    u32 count = 0;
-    input.points.for_each_stretch(run, [&](i32 id, const LabelledPoints::Stretch& for_each_point) {
-      const Sieve sieve(run, input.stride[input.objects.segment_of(id)]);
-      for_each_point([&](Vec3d position, u32 i) {
-        if (sieve.drops(i) || !within(position - input.origin, kFarthestM)) return;
-        const u32 lot = scrambled(u64{i} + 1);
-        target[count] = slot_of_point[i];
-        spot[count] = {Address(position - input.origin).steps.as<std::uint16_t>(),
-                       static_cast<std::uint16_t>(lot)};
-        if (scaled_to(lot, points[target[count]]) < PointGrid::kFullBin) ++count;
-      });
-    });
-    for (u32 k = 0; k < count; ++k) {
-      const u32 turn = offered.atomic_add(target[k], 1);
-      target[k] = turn < kBinRoom ? room.begin(target[k]) + turn : kNone;
-    }
-    for (u32 k = 0; k < count; ++k) {
-      if (target[k] != kNone) spots.set(target[k], spot[k]);
-    }
+  // On a CPU an atomic waits for every store before it, so the scattered stores have a pass of their own.
+  arena.device().for_each(target.count(), [=] ROOMCUT_KERNEL(u32 i) {
+    const u32 slot = target[i];
+    if (slot == kNone) return;
+    const bool drawn = scaled_to(lot_of(i), points[slot]) < PointGrid::kFullBin;
+    const u32 turn = drawn ? offered.atomic_add(slot, 1) : kBinRoom;
+    target.set(i, turn < kBinRoom ? room.begin(slot) + turn : kNone);
+  });
+  const LabelledPoints labelled = input.points;
+  const Vec3d origin = input.origin;
+  arena.device().for_each(target.count(), [=] ROOMCUT_KERNEL(u32 i) {
+    if (target[i] == kNone) return;
+    const Address address(labelled.to_room.into(labelled.points.position(i)) - origin);
+    spots.set(target[i], {address.steps.as<std::uint16_t>(), static_cast<std::uint16_t>(lot_of(i))});
   });
   return offered;
 }
@@ -235,7 +228,7 @@ PointGrid bin_points(Arena& arena, const NodePoints& input, std::size_t likely_b
   const u32 points = input.points.points.count;
   if (nodes >= kMostNodes) refuse_crowd();
   Arena scratch(device);
-  const auto slot_of_point = scratch.make<u32>(points);
+  const auto slot_of_point = scratch.filled<u32>(points, kNone);
   const Owners owners{scratch.filled<u32>(nodes, kNone), scratch.filled<u32>(nodes)};
 
   for (std::size_t room = likely_bins + 1;; room *= kRoomGrowth) {

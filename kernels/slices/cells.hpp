@@ -25,6 +25,8 @@ struct Cell {
 /// The slices of every object but the floors, ceilings and walls, projected onto a grid.
 struct Cells {
   static constexpr u32 kPlaceBits = 39;
+  static constexpr u32 kAxisMask = (1U << 13) - 1;
+  static constexpr u32 kRowCells = 3;  ///< of a cell's neighbours
 
   u32 count = 0;
   SliceFrame frame{};
@@ -32,15 +34,16 @@ struct Cells {
   View<Link> links;  ///< the cells of one object that share a face, an edge or a corner
   View<u32> degree;  ///< how many links each cell has
 
+  View<u64> keys;  ///< each cell's, rising; then kRowCells that are above all
   KeyTable table;
   View<u32> in_slot;
   View<u32> slot_of_point;
 
   /// Places 8192 apart in one object share a cell.
   ROOMCUT_HD static u64 key_of(u32 object, Vec3i place) {
-    constexpr u32 kMask = (1U << 13) - 1;
     const auto p = (place + Vec3i{4096, 4096, 4096}).as<u32>();
-    return u64{object} << kPlaceBits | u64{p.z & kMask} << 26 | (p.y & kMask) << 13 | (p.x & kMask);
+    return u64{object} << kPlaceBits | u64{p.z & kAxisMask} << 26 | (p.y & kAxisMask) << 13 |
+           (p.x & kAxisMask);
   }
   /// The cell of the same object that lies `step` away, or kNone.
   ROOMCUT_KERNEL u32 beside(u32 c, Vec3i step) const {

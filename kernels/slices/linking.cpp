@@ -24,14 +24,6 @@ ROOMCUT_KERNEL float scale_ratio(const Profiles& profiles, u32 a, u32 b, Rules r
   return worst;
 }
 
-ROOMCUT_KERNEL bool alike(const Profiles& profiles, const Curves& curves, u32 a, u32 b,
-                          const Likeness& likeness) {
-  const float left = likeness.most_difference - (1 - scale_ratio(profiles, a, b, likeness.rules));
-  // The shape distance is 0 to 1, so the scales often settle it.
-  return left > 0 &&
-         (left > likeness.shape_weight || left > likeness.shape_weight * shape_distance(curves, a, b));
-}
-
 }  // namespace
 
 Span<u32> link_profiles(Arena& arena, const Cells& cells, const Profiles& profiles, const Likeness& likeness,
@@ -54,11 +46,26 @@ Span<u32> link_profiles(Arena& arena, const Cells& cells, const Profiles& profil
     next.atomic_max(before, pack(contacts.border(e).length, after));
     last.atomic_max(after, pack(contacts.border(e).length, before));
   });
+  // How much each profile's shape may differ from the next one's; nothing where they cannot be linked.
+  const auto leeway = scratch.make<float>(cells.count);
+  device.for_each(cells.count, [=] ROOMCUT_KERNEL(u32 c) {
+    const u32 after = low_of(next[c]);
+    const bool mutual = next[c] != 0 && low_of(last[after]) == c;
+    leeway.set(c,
+               mutual ? likeness.most_difference - (1 - scale_ratio(profiles, c, after, likeness.rules)) : 0);
+  });
+  if (likeness.shape_weight > 0) {
+    device.for_each_group(cells.count, [=] ROOMCUT_KERNEL(Group & group, u32 c) {
+      // The shape distance is 0 to 1, so the scales often settle it.
+      const float left = leeway[c];
+      if (left <= 0 || left > likeness.shape_weight) return;
+      const float taken = likeness.shape_weight * shape_distance(group, curves, c, low_of(next[c]));
+      group.once([&] { leeway.set(c, left - taken); });
+    });
+  }
   return connected_roots(arena, cells.count, cells.count, [=] ROOMCUT_KERNEL(u32 c, UnionFind sets) {
     sets.join(c, profiles.of_cell[c]);
-    const u32 after = low_of(next[c]);
-    if (next[c] != 0 && low_of(last[after]) == c && alike(profiles, curves, c, after, likeness))
-      sets.join(c, after);
+    if (leeway[c] > 0) sets.join(c, low_of(next[c]));
   });
 }
 

@@ -1,11 +1,14 @@
 // What only the C++ API shows. tests/cli/test_eval.py checks each score.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <stdexcept>
 
 #include "host/eval/boxes.hpp"
+#include "host/eval/nearest.hpp"
 
 namespace roomcut {
 namespace {
@@ -89,6 +92,35 @@ TEST(Evaluation, AWrongCallAddsNothing) {
                std::invalid_argument);
   EXPECT_THROW(evaluation.add(loose, loose), std::invalid_argument);
   EXPECT_TRUE(evaluation.scores().empty());
+}
+
+TEST(Nearest, AreThoseOfAFullSearchOnMapCoordinatesWithCopiesAndStrays) {
+  for (const auto& [size, stray_m] : {std::pair(1U, 0.0), {4, 0}, {17, 0}, {600, 0}, {600, 1e12}}) {
+    std::minstd_rand random(size);
+    std::vector<double> xyz(std::size_t{3} * size);
+    for (std::size_t k = 0; k < xyz.size(); ++k)
+      xyz[k] = k >= 60 && k % 30 < 3 ? xyz[k - 30]
+                                     : 5e6 + std::pow(std::generate_canonical<double, 53>(random), 4);
+    xyz[0] += stray_m;
+    Buffer<u32> points(size);
+    std::iota(points.begin(), points.end(), 0);
+    std::vector<eval::Neighbours> lists(size);
+    on_cpu::Device device(2);
+    eval::list_nearest(CloudView(xyz), points, lists, device);
+
+    for (std::size_t i = 0; i < size; ++i) {
+      const auto distance = [&](std::size_t j) {
+        return j == i ? 1e99
+                      : std::hypot(xyz[3 * i] - xyz[3 * j], xyz[3 * i + 1] - xyz[3 * j + 1],
+                                   xyz[3 * i + 2] - xyz[3 * j + 2]);
+      };
+      std::vector<double> all(size + eval::kNeighbours, distance(i));
+      std::ranges::transform(points, all.begin(), distance);
+      std::partial_sort(all.begin(), all.begin() + eval::kNeighbours, all.end());
+      for (std::size_t k = 0; k < eval::kNeighbours; ++k)
+        ASSERT_NEAR(distance(lists[i][k]), all[k], 1e-4 * all[k]) << size << " points, of which " << i;
+    }
+  }
 }
 
 }  // namespace

@@ -113,7 +113,10 @@ float distance_between(Arena& arena, std::vector<Vec3> a, const std::vector<Vec3
                       {arena.upload<u32>({0, first, static_cast<u32>(a.size())})},
                       arena.upload(a)};
   const auto result = arena.make<float>(1);
-  arena.device().for_each(1, [=] ROOMCUT_KERNEL(u32) { result.set(0, shape_distance(curves, 0, 1)); });
+  arena.device().for_each_group(1, [=] ROOMCUT_KERNEL(Group & group, u32) {
+    const float distance = shape_distance(group, curves, 0, 1);
+    group.once([&] { result.set(0, distance); });
+  });
   return download_last(arena.device(), result);
 }
 
