@@ -19,6 +19,11 @@ def open_e57(path: str, mode: str) -> Any:
     return pye57.E57(path, mode=mode)
 
 
+def check(written: bool) -> None:
+    if not written:
+        raise OSError("Open3D could not write its file")
+
+
 def read_las(path: str) -> tuple[Any, ...]:
     las = laspy.read(path)  # which leaves the coordinates as integers
     channels = [(channel >> 8).astype(np.uint8) for channel in (las.red, las.green, las.blue)]
@@ -85,7 +90,7 @@ class Scan:
             record = np.dtype([(name, ids.dtype) for name, ids in self.labels.items()], align=True)
             return lambda: np.save(path, np.rec.fromarrays(list(self.labels.values()), dtype=record))
         if path.endswith(".csv"):  # the nearest that Open3D has, which lacks the labels
-            return lambda: o3d.io.write_point_cloud(path, self.cloud, format="xyzrgb")
+            return lambda: check(o3d.io.write_point_cloud(f"{path}.xyzrgb", self.cloud))
         fields = {"positions": self.xyz.astype(np.float32), "colors": self.rgb}
         cloud = o3d.t.geometry.PointCloud(
             {
@@ -93,7 +98,7 @@ class Scan:
                 for name, values in (fields | self.labels).items()
             }
         )
-        return lambda: o3d.t.io.write_point_cloud(path, cloud)
+        return lambda: check(o3d.t.io.write_point_cloud(path, cloud))
 
     def find_neighbours(self) -> None:
         """All that the boundary scores would take from Open3D."""

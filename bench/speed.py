@@ -74,7 +74,6 @@ class Bench:
             *settings,
             "--threads",
             self.options.threads,
-            "--quiet",
         ]
 
     def peer(self, name: str, case: Case, source: Path, output: str) -> tuple[str, Timer]:

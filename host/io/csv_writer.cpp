@@ -1,3 +1,5 @@
+#include <fmt/compile.h>
+
 #include <atomic>
 #include <charconv>
 
@@ -34,13 +36,39 @@ char* put_quoted(char* out, std::string_view text, std::atomic<bool>& defused) {
   return out;
 }
 
+/// Colours and labels are mostly under 256, and a table spares the branches on their lengths.
+struct Digits {
+  std::array<char, 3> text;
+  std::uint8_t size;
+};
+constexpr auto kByteDigits = [] {
+  std::array<Digits, 256> table{};
+  for (int value = 0; value < 256; ++value) {
+    for (const int unit : {100, 10, 1}) {
+      if (value >= unit || unit == 1) table[value].text[table[value].size++] = '0' + (value / unit % 10);
+    }
+  }
+  return table;
+}();
+
+/// fmt is quicker than to_chars. It has a branch for a null `out`, of which gcc would warn.
+template <class T>
+[[gnu::nonnull, gnu::noinline]] char* put_float(char* out, T value) {
+  if (std::isnan(value)) return std::copy_n("nan", 3, out);  // few readers take -nan
+  return fmt::format_to(out, FMT_COMPILE("{}"), value);
+}
+
 char* put_number(char* out, Scalar type, const std::byte* at) {
   return with_type(type, [=]<class T>(T /*zero*/) {
     const T value = load<T>(at);
     if constexpr (std::is_floating_point_v<T>) {
-      if (std::isnan(value)) return std::copy_n("nan", 3, out);  // few readers take -nan
+      return put_float(out, value);
+    } else {
+      const auto index = static_cast<std::uint64_t>(std::int64_t{0} + value);
+      if (index >= kByteDigits.size()) return std::to_chars(out, out + kMostNumberBytes, value).ptr;
+      std::memcpy(out, &kByteDigits[index], sizeof(Digits));
+      return out + kByteDigits[index].size;
     }
-    return std::to_chars(out, out + kMostNumberBytes, value).ptr;
   });
 }
 

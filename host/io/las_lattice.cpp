@@ -15,6 +15,7 @@ constexpr int kMostDecimals = 9;
 struct Bounds {
   Position low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
   Position high{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+  std::size_t points = 0;
 
   void add(const Position& lowest, const Position& highest) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -37,10 +38,13 @@ Bounds bounds_of(const Labelled& scan, ThreadPool& pool, const Counts& counts) {
     for (std::size_t row = begin; row < end; ++row) {
       const Position p = position_of(points, xyz, row);
       const bool valid = std::isfinite(p[0]) && std::isfinite(p[1]) && std::isfinite(p[2]);
-      if (valid && counts(row, p)) own.add(p, p);
+      if (!valid || !counts(row, p)) continue;
+      own.add(p, p);
+      ++own.points;
     }
     const std::scoped_lock lock(mutex);
     all.add(own.low, own.high);
+    all.points += own.points;
   });
   return all;
 }
@@ -108,7 +112,8 @@ Lattice choose_lattice(const Labelled& scan, ThreadPool& pool, std::vector<std::
   const int finest = finest_decimals(bounds);
   for (int decimals = std::min(kUsualDecimals, finest);; ++decimals) {
     Lattice lattice = *lattice_over(bounds, decimals);
-    const Fit fit = try_lattice(lattice, bounds, scan.contents.points, decimals == finest, pool);
+    const bool may_miss_some = decimals == finest && bounds.points != scan.size();
+    const Fit fit = try_lattice(lattice, bounds, scan.contents.points, may_miss_some, pool);
     if (!fit.exact && decimals != finest) continue;
     if (!fit.exact) {
       notes.push_back(

@@ -10,7 +10,11 @@ namespace roomcut::io {
 using Position = std::array<double, 3>;
 
 inline Position position_of(const Table& points, const Triple& xyz, std::size_t row) {
-  return {points.number(row, *xyz[0]), points.number(row, *xyz[1]), points.number(row, *xyz[2])};
+  const std::byte* const record = &points.records.span[row * points.stride];
+  const auto along = [&](const Field& axis) {
+    return axis.type == Scalar::kFloat32 ? load<float>(record + axis.offset) : points.number(row, axis);
+  };
+  return {along(*xyz[0]), along(*xyz[1]), along(*xyz[2])};
 }
 
 struct Lattice {

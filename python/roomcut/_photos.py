@@ -23,7 +23,6 @@ from ._arrays import (
     path_of,
 )
 from ._engine import Engine, engine_for, may_hang_in_openmp, note_device
-from ._plugin import load_plugin
 from ._results import Rules, Stages
 
 _Photo = tuple[NDArray[np.uint8], NDArray[np.uint8] | None]
@@ -141,6 +140,8 @@ def _engine_for(device: str | Engine, threads: int, gpu: int | None = None) -> E
 def _open(native: _core.Engine, settings: dict[str, Any]) -> _core.FloorFinder:
     model = "" if settings.get("model") is None else path_of("model", settings["model"])
     options = _core.floor_options({k: v for k, v in settings.items() if k != "model"}, model)
+    from ._plugin import load_plugin
+
     load_plugin()
     finder = _core.open_floor_finder(native, options)
     note_device(finder.device())

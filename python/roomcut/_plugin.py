@@ -1,7 +1,8 @@
 """The floor network's plug-in, for the torch that is installed.
 
 libtorch's C++ interface changes with each release, so a wheel carries the plug-in for the release that it was
-built beside, if any, and the sources, which are compiled once for any other.
+built beside, if any, and the sources, which are compiled once for any other. Import this module only where it
+is used: its own imports take as long as the rest of the package.
 """
 
 import ctypes

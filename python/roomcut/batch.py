@@ -13,7 +13,6 @@ from . import _core
 from ._arrays import PathLike, convert_fields, count_of, numbers, path_of, threads_of, warn
 from ._cloud import Cloud, Scan, as_cloud
 from ._engine import _FORKED, _name_of, _Process, may_hang_in_openmp, note_device
-from ._plugin import load_plugin
 from ._results import Labels
 from ._scans import Settings
 from ._sources import plain_camera
@@ -134,6 +133,8 @@ class Call:
     def runnable_task(self) -> _core.Task:
         """A process that only plans needs no torch."""
         if self.command == "floor":
+            from ._plugin import load_plugin
+
             load_plugin()
         return self.task()
 

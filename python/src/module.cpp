@@ -30,7 +30,8 @@ void bind_all(nb::module_& module) {
 
   bind_clouds(module);
   bind_scans(module);
-  bind_frames(module);
+  bind_sources(module);
+  bind_streams(module);
   bind_batch(module);
   bind_stages(module);
   bind_photos(module);

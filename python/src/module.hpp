@@ -10,7 +10,8 @@ namespace roomcut::python {
 void bind_batch(nb::module_& module);
 void bind_clouds(nb::module_& module);
 void bind_scans(nb::module_& module);
-void bind_frames(nb::module_& module);
+void bind_sources(nb::module_& module);
+void bind_streams(nb::module_& module);
 void bind_stages(nb::module_& module);
 void bind_photos(nb::module_& module);
 

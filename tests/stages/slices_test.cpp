@@ -209,6 +209,18 @@ TEST_F(Slices, TheFrameStandsOnTheGround) {
   EXPECT_FLOAT_EQ(frame.slice_m, 0.15F);
 }
 
+TEST_F(Slices, CellsAreLinkedAcrossWhereTheirKeysWrap) {
+  // A block of 4 x 4 x 4 cells about the place 4096 along each axis.
+  for (int k = 0; k < 64; ++k) {
+    const Vec3d place = Vec3i{k % 4, k / 4 % 4, k / 16}.as<double>() + Vec3d{4094.5, 4094.5, 4094.5};
+    cloud.add_point({place.x * kCellM, place.y * kCellM, place.z * kSliceM});
+  }
+  slice(std::vector<i32>(64, 1));
+  ASSERT_EQ(cells.count, 64U);
+  // Along an axis, 10 pairs of its 4 places are at most one apart.
+  EXPECT_EQ(cells.links.size(), (10 * 10 * 10 - 64) / 2);
+}
+
 TEST_F(Slices, CellsAndProfilesAreThoseOfASearchOfAllPairs) {
   Random random(2);
   std::vector<i32> objects;

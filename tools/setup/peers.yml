@@ -14,4 +14,5 @@ dependencies:
   - numpy=2
   - laspy=2
   - lazrs-python=0.8
+  - pillow=12
   - pip
