@@ -6,6 +6,7 @@ option(ROOMCUT_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(ROOMCUT_PYTHON "Build the Python package" ${ROOMCUT_TESTS})
 
 include(cmake/compiler.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/requirements.cmake)
 include(cmake/c_libraries.cmake)
 include(cmake/cuda.cmake)

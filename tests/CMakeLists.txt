@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 set(ROOMCUT_SKIPPED_STATUS 77)
-set(ROOMCUT_TEST_DEVICES cpu strict)
+set(ROOMCUT_TEST_DEVICES cpu)
 set(ROOMCUT_cpu_MAIN GTest::gtest_main)
 set(ROOMCUT_strict_MAIN GTest::gtest_main)
 if(TARGET roomcut_cuda_device)
@@ -33,7 +33,11 @@ function(roomcut_device_test name)
   endforeach()
 endfunction()
 
-add_subdirectory(strict)
+# The strict device guards memory and switches stacks itself, which other sanitizers than its own cannot follow.
+if(NOT ROOMCUT_SANITIZE)
+  list(APPEND ROOMCUT_TEST_DEVICES strict)
+  add_subdirectory(strict)
+endif()
 add_subdirectory(devices)
 add_subdirectory(stages)
 add_subdirectory(streams)

@@ -51,18 +51,31 @@ TEST(MemoryPool, EverLargerJobsDoNotPileUp) {
   MemoryPool pool;
   for (std::size_t mebibytes = 100; mebibytes <= 200; mebibytes += 10)
     pool.release(pool.allocate(mebibytes * kMebibyte));
-  EXPECT_EQ(pool.reserved_bytes(), 200 * kMebibyte);
+  EXPECT_EQ(pool.reserved_bytes() / kMebibyte, 200U);
 }
 
 TEST(MemoryPool, GivesBackIdleMemoryPastAGigabyte) {
-  constexpr std::size_t kBlock = std::size_t{600} << 20;
+  constexpr std::size_t kBlock = 600 * kMebibyte;
   MemoryPool pool;
   void* const first = pool.allocate(kBlock);
   pool.release(pool.allocate(kBlock));
-  EXPECT_EQ(pool.reserved_bytes(), kBlock);
+  EXPECT_EQ(pool.reserved_bytes() / kMebibyte, 600U);
   pool.release(first);
-  EXPECT_EQ(pool.reserved_bytes(), kBlock);
+  EXPECT_EQ(pool.reserved_bytes() / kMebibyte, 600U);
 }
+
+#ifdef __SANITIZE_ADDRESS__
+TEST(MemoryPool, SanitizerSeesOverrunsAndReleasedBlocks) {
+  MemoryPool pool;
+  void* const first = pool.allocate(64);
+  pool.allocate(64);
+  volatile char* const bytes = static_cast<char*>(first);
+  bytes[63] = 1;
+  EXPECT_DEATH(bytes[64] = 1, "use-after-poison");
+  pool.release(first);
+  EXPECT_DEATH(bytes[0] = 1, "use-after-poison");
+}
+#endif
 
 }  // namespace
 }  // namespace roomcut

@@ -1,0 +1,11 @@
+// Linked into a sanitized program. The tests give it no environment, and a finding would otherwise end it
+// with status 1, which passes for a refused input.
+
+// NOLINTBEGIN(readability-identifier-naming)
+#pragma GCC visibility push(default)
+extern "C" {
+const char* __asan_default_options() { return "exitcode=66"; }
+const char* __ubsan_default_options() { return "exitcode=66:print_stacktrace=1"; }
+}
+#pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)
