@@ -104,8 +104,7 @@ class Batch::State {
     if (manifest) tidy();
     // A call that achieves nothing changes nothing, not even an earlier report.
     if (!task_->call.report || (tally_.failed != 0 && tally_.failed == tally_.jobs)) return;
-    const std::string text = batch::report_of(*task_, plan.jobs, outcomes);
-    write_file(*task_->call.report, std::as_bytes(std::span(text)));
+    write_file(*task_->call.report, batch::report_of(*task_, plan.jobs, outcomes));
   }
 
   BatchProgress progress() {
@@ -148,7 +147,7 @@ class Batch::State {
   Outcome reuse(const Job& job, const batch::Sources& sources, Outcome earlier) const {
     const std::string stamp = sources.stamp();
     if ((!task_->call.report || !earlier.report.empty()) &&
-        earlier.output_stamp == batch::stamp_of_outputs(job) &&
+        batch::outputs_match(earlier.output_stamp, batch::stamp_of_outputs(job)) &&
         (earlier.input_stamp == stamp || earlier.input_checksum == sources.checksum())) {
       earlier.input_stamp = stamp;
       earlier.status = Status::kUpToDate;

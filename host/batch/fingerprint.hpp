@@ -47,7 +47,9 @@ class Sources {
   std::uint64_t bytes_ = 0;
 };
 
-/// Of their names, sizes and times.
+/// Of their names, sizes and times, and behind a dash, of samples of their bytes.
 std::string stamp_of_outputs(const Job& job);
+/// A manifest of release 0.1.0 has no samples.
+bool outputs_match(std::string_view stored, std::string_view stamp);
 
 }  // namespace roomcut::batch

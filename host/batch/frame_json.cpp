@@ -129,8 +129,7 @@ std::string describe_run(const RgbdOptions& options, const Tally& tally) {
 void write_report(const std::filesystem::path& path, const RgbdOptions& options, const Tally& tally) {
   Json json = {{"report_version", kReportVersion}, {"roomcut", version()}, {"input", tally.input}};
   json.update(Json::parse(describe_run(options, tally)));
-  const std::string text = to_text(json);
-  write_file(path, std::as_bytes(std::span(text)));
+  write_file(path, to_text(json));
 }
 
 }  // namespace roomcut::batch

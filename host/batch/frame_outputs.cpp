@@ -48,8 +48,7 @@ FrameOutputs::FrameOutputs(BatchOptions call, RgbdTaskOptions own)
     targets_.push_back({*own_.features, is_folder(*own_.features) ? ".features.npy" : "", Kind::kFeatures});
     options_.features = true;
   }
-  if (call_.report && call_.report->extension() != ".json")
-    throw std::invalid_argument(call_.report->string() + ": a report's name must end in .json");
+  check_report_name(call_.report);
   options_.validate();
 }
 
@@ -132,8 +131,7 @@ Notes FrameOutputs::write(const std::string& name, const StreamResult& result, c
   for (const Target& target : targets_) {
     const Path path = target.path_for(name);
     if (target.kind == Kind::kJson) {
-      const std::string text = describe_frame(name, result, Layout::kLines);
-      write_file(path, std::as_bytes(std::span(text)));
+      write_file(path, describe_frame(name, result, Layout::kLines));
     } else if (target.kind == Kind::kFeatures) {
       write_features(path, result);
     } else {

@@ -172,7 +172,7 @@ void Manifest::rewrite(std::span<const Job> jobs, std::span<const Outcome> outco
   std::string text;
   for (const std::string& line : lines) text += line;
   remove_drafts({path_});
-  write_file(path_, std::as_bytes(std::span(text)));
+  write_file(path_, text);
 }
 
 std::string report_of(const Task& task, std::span<const Job> jobs, std::span<const Outcome> outcomes) {

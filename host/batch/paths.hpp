@@ -30,6 +30,10 @@ std::optional<FileId> id_of(const char* path);
 /// Throws std::invalid_argument if an output is also an input or another output, under any name.
 void refuse_collisions(const std::vector<Path>& inputs, const std::vector<Path>& outputs);
 
+/// Throws std::invalid_argument unless it ends in .json. So `--report *.ply` cannot take a scan for the
+/// report.
+void check_report_name(const std::optional<Path>& report);
+
 /// "name" and "ply" or ".ply" give name.ply.
 inline std::string with_format(const std::string& name, const std::string& format) {
   return name + (format.starts_with('.') ? "" : ".") + format;

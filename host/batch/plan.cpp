@@ -223,9 +223,7 @@ void check_files(const Task& task, const std::vector<Job>& jobs, const std::vect
   refuse_replacing_sources(task, jobs, outputs);
   refuse_files_in_own_folders(outputs, inputs);
   refuse_files_in_own_folders(outputs, outputs);
-  // This also keeps `--report *.ply` from taking the first scan as the report.
-  if (call.report && call.report->extension() != ".json")
-    throw std::invalid_argument(call.report->string() + ": a report's name must end in .json");
+  check_report_name(call.report);
 }
 
 /// By the order of the names, since the shells of two machines may sort a pattern's matches differently.

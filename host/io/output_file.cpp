@@ -124,6 +124,10 @@ void OutputFile::write_at(std::uint64_t offset, std::span<const std::byte> bytes
   }
 }
 
+void OutputFile::sync() const {
+  if (fsync(file_.get()) != 0 && errno != EINVAL) fail(errno);  // some file systems have no such call
+}
+
 void OutputFile::name_draft(const fs::path& name) {
   const std::string unnamed = fmt::format("/proc/self/fd/{}", file_.get());
   if (linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(errno);

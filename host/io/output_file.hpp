@@ -37,6 +37,8 @@ class OutputFile {
   void write_at(std::uint64_t offset, std::string_view text) const {
     write_at(offset, std::as_bytes(std::span(text)));
   }
+  /// Waits until the data is on the disk, so that a power cut after `commit` leaves the old file or the new.
+  void sync() const;
   void commit();
   /// `name` must be a new one, on the draft's file system.
   void commit_as(const std::filesystem::path& name);
@@ -61,7 +63,10 @@ std::filesystem::path draft_name_beside(const std::filesystem::path& target);
 /// ends in a slash, that is also every draft in it.
 void remove_drafts(const std::vector<std::filesystem::path>& outputs);
 
-/// Writes a whole OutputFile in one call: `write_file(path, std::as_bytes(std::span(text)))`.
+/// Writes a whole OutputFile in one call.
 void write_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
+inline void write_file(const std::filesystem::path& path, std::string_view text) {
+  write_file(path, std::as_bytes(std::span(text)));
+}
 
 }  // namespace roomcut

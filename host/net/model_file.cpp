@@ -72,7 +72,10 @@ void write_model(const fs::path& path, abi::Tensors tensors, Size size, Metadata
   notes["width"] = std::to_string(size.width);
   notes["height"] = std::to_string(size.height);
   const std::string bytes = encode_safetensors(tensors, std::move(notes));
-  write_file(path, std::as_bytes(std::span(bytes)));
+  OutputFile file(path, bytes.size());
+  file.write_at(0, bytes);
+  file.sync();  // it takes the place of the only other copy of the training
+  file.commit();
 }
 
 Size fit_input(Size picture, Size model) {

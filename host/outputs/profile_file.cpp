@@ -65,8 +65,7 @@ Format format_of(const std::filesystem::path& path) {
 void check_profiles_format(const std::filesystem::path& path) { format_of(path); }
 
 void write_profiles(const std::filesystem::path& path, const std::vector<Profile>& profiles) {
-  const std::string file = format_of(path).render(profiles);
-  write_file(path, std::as_bytes(std::span(file)));
+  write_file(path, format_of(path).render(profiles));
 }
 
 }  // namespace roomcut

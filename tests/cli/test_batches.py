@@ -130,6 +130,27 @@ def test_only_what_changed_or_is_missing_or_damaged_is_redone(redone):
     assert len(rows()) == len(names)
 
 
+@pytest.mark.parametrize("kept", [0, 0.9])
+def test_an_output_that_a_power_cut_left_with_zeros_is_redone(redone, kept):
+    scans("in/a.xyz")
+    shutil.copy("room.ply", "in")
+    redone("in")
+    whole, before = files(), Path("out/room.npy").stat()
+    os.truncate("out/room.npy", int(kept * before.st_size))
+    os.truncate("out/room.npy", before.st_size)
+    os.utime("out/room.npy", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert redone("in") == ["in/room.ply"]
+    assert files() == whole
+
+
+def test_a_manifest_with_no_samples_of_its_outputs_still_resumes(redone):
+    scans("in/a.xyz", "in/b.xyz")
+    redone("in")
+    old = [row | {"output_stamp": row["output_stamp"].partition("-")[0]} for row in rows()]
+    Path("out", MANIFEST).write_text("".join(json.dumps(row) + "\n" for row in old))
+    assert redone("in") == []
+
+
 def test_a_damaged_manifest_costs_only_the_work_of_its_damaged_rows(redone):
     scans("in/a.xyz", "in/b.xyz", "in/c.xyz")
     redone("in")

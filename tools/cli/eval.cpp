@@ -153,8 +153,7 @@ ExitStatus eval(const EvalCall& call) {
     return (format == "csv" ? to_csv : format == "json" ? to_json : to_table)(result, call.each);
   };
   for (const Path& output : call.outputs) {
-    const std::string text = text_in(format_of(output));
-    write_file(output, std::as_bytes(std::span(text)));
+    write_file(output, text_in(format_of(output)));
   }
   if (!call.quiet || call.outputs.empty()) fmt::print("{}", text_in(call.format));
   return kSuccess;

@@ -1,4 +1,5 @@
-// What paths.hpp and fingerprint.hpp ask of the file system.
+#include "host/batch/fingerprint.hpp"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -6,13 +7,9 @@
 #include <array>
 #include <charconv>
 #include <set>
-#include <stdexcept>
 
-#include "host/batch/fingerprint.hpp"
-#include "host/batch/paths.hpp"
 #include "host/io/crc32c.hpp"
 #include "host/io/descriptor.hpp"
-#include "roomcut/error.hpp"
 
 namespace roomcut::batch {
 namespace {
@@ -40,51 +37,21 @@ void add_bytes(const Path& path, Digest& digest) {
     digest.add(got).add(io::crc32c(std::span(block).first(static_cast<std::size_t>(got))));
 }
 
-}  // namespace
-
-bool is_folder(const Path& path) {
-  std::error_code unreachable;
-  return !path.empty() && (!path.has_filename() || fs::is_directory(path, unreachable));
-}
-
-void make_folder(const Path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw Error(folder.string() + ": cannot make the folder: " + error.message());
-}
-
-Path plain(const Path& path) {
-  return ((path.is_absolute() ? path : fs::current_path() / path) / "").lexically_normal().parent_path();
-}
-
-Path identity(const Path& path) {
-  std::error_code unreachable;
-  const Path resolved = fs::weakly_canonical(fs::current_path() / path, unreachable);
-  if (unreachable) return path;
-  return resolved.has_filename() ? resolved : resolved.parent_path();
-}
-
-std::optional<FileId> id_of(const char* path) {
-  struct stat status{};
-  return stat(path, &status) == 0 ? std::optional(FileId{status.st_dev, status.st_ino}) : std::nullopt;
-}
-
-void refuse_collisions(const std::vector<Path>& inputs, const std::vector<Path>& outputs) {
-  std::set<std::string> read;
-  std::set<std::string> written;
-  for (const Path& input : inputs) read.insert(identity(input));
-  for (const Path& output : outputs) {
-    const std::string file = identity(output);
-    if (read.contains(file)) {
-      throw std::invalid_argument(output.string() +
-                                  ": writing it would replace an input; choose another name");
-    }
-    if (!written.insert(file).second) {
-      throw std::invalid_argument(output.string() +
-                                  ": two outputs would have this name; rename one, or run them apart");
-    }
+/// After a power cut, a file may have its size and time but only zeros from some point on. Syncing each
+/// output would make a batch wait for the disk, and reading it all would cost a resume as much.
+void add_samples(const Path& path, std::uint64_t size, Digest& digest) {
+  constexpr std::uint64_t kMostSamples = 16;
+  const Descriptor file = open_to_read(path);
+  std::array<std::byte, 4096> page{};
+  const std::uint64_t samples = std::min(kMostSamples, 1 + (size / kBlockBytes));
+  const std::uint64_t last = size - std::min<std::uint64_t>(size, page.size());
+  for (std::uint64_t i = 1; i <= samples; ++i) {
+    const ssize_t got = pread(file.get(), page.data(), page.size(), static_cast<off_t>(last * i / samples));
+    digest.add(io::crc32c(std::span(page).first(std::max<ssize_t>(got, 0))));
   }
 }
+
+}  // namespace
 
 Digest& Digest::add(std::string_view text) {
   constexpr std::uint64_t kPrime = 0x100000001b3;
@@ -144,6 +111,7 @@ void Sources::read_ahead(std::uint64_t most_bytes) const {
 
 std::string stamp_of_outputs(const Job& job) {
   Digest digest;
+  Digest samples;
   for (const Path& output : job.outputs) {
     std::set<Path> files;
     std::error_code missing;
@@ -159,9 +127,14 @@ std::string stamp_of_outputs(const Job& job) {
       const auto status = status_of_file(file).value_or<struct stat>({});
       digest.add(file.filename().native()).add(status.st_size);
       digest.add(status.st_mtim.tv_sec).add(status.st_mtim.tv_nsec);
+      add_samples(file, status.st_size, samples);
     }
   }
-  return digest.text();
+  return digest.text() + "-" + samples.text();
+}
+
+bool outputs_match(std::string_view stored, std::string_view stamp) {
+  return stored == stamp || stored == stamp.substr(0, stamp.find('-'));
 }
 
 }  // namespace roomcut::batch
