@@ -10,10 +10,22 @@
 
 namespace roomcut::ROOMCUT_TARGET {
 
+/// 0 on a device that does not count them.
+template <class AnyDevice>
+u64 waits_of(const AnyDevice& device) {
+  if constexpr (requires { device.counts(); }) return device.counts().waits;
+  return 0;
+}
+
 class DeviceTest : public testing::Test {
  protected:
   /// Work that a test never waited for can fail too.
   void TearDown() override { device.wait(); }
+
+  template <class T>
+  std::vector<std::remove_const_t<T>> get(Span<T> span) {
+    return download(device, span);
+  }
 
   Device device;
   Arena arena{device};

@@ -13,11 +13,6 @@ using namespace scenes;
 
 class StageTest : public DeviceTest {
  protected:
-  template <class T>
-  std::vector<std::remove_const_t<T>> get(Span<T> span) {
-    return download(device, span);
-  }
-
   /// With the input's own axes and unit, and a core that leaves out far strays.
   Points placed(const CloudView& cloud) {
     const auto cpu = on_cpu::make_backend(1);

@@ -13,10 +13,6 @@ using namespace floor_references;
 
 class FloorTest : public DeviceTest {
  protected:
-  template <class T>
-  std::vector<std::remove_const_t<T>> get(Span<T> span) {
-    return download(device, span);
-  }
   Bytes noise(std::size_t size, int low = 0, int high = 255) {
     Bytes bytes(size);
     for (u8& byte : bytes) byte = low + (random() % (high - low + 1));

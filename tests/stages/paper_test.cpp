@@ -181,13 +181,6 @@ TEST_F(Paper, EachPixelEndsInTheClusterOfTheNearestMean) {
   }
 }
 
-/// Only the strict device counts them.
-template <class AnyDevice>
-u64 waits_of(const AnyDevice& device) {
-  if constexpr (requires { device.counts(); }) return device.counts().waits;
-  return 0;
-}
-
 TEST_F(Paper, WholeMethodNeverWaitsAndGivesTheCpusLabels) {
   const rooms::Scene scene = rooms::make_scene(1);
   rooms::Shot shot = rooms::render(scene, rooms::wander(scene, 1, 1.4, 0), rooms::ShotSpec::sized(128, 96));

@@ -3,11 +3,11 @@
 #include <numbers>
 #include <set>
 
-#include "host/pipelines/segmentation.hpp"
 #include "kernels/slices/horizontal_planes.hpp"
 #include "kernels/slices/reslicing.hpp"
 #include "kernels/slices/scraps.hpp"
 #include "kernels/slices/shape_context.hpp"
+#include "tests/stages/bars.hpp"
 #include "tests/stages/fixture.hpp"
 
 namespace roomcut::ROOMCUT_TARGET {
@@ -22,15 +22,6 @@ constexpr Likeness kPublished{Rules::kPaper, 0.48F, 1};
 
 double distance(Vec3d a, Vec3d b) { return std::sqrt(dot(a - b, a - b)); }
 
-/// A closed box as one face, so that it stands for one part.
-u32 add_bar(Cloud& cloud, Vec3d low, Vec3d high) {
-  const auto first = static_cast<std::ptrdiff_t>(cloud.size());
-  const u32 face = cloud.add_block(low, high);
-  cloud.add_sheet(low, {0, high.y - low.y, 0}, {high.x - low.x, 0, 0});
-  std::fill(cloud.face.begin() + first, cloud.face.end(), face);
-  return face;
-}
-
 /// An upright tube about the vertical through `base`, whose radius changes evenly.
 void add_tube(Cloud& cloud, Vec3d base, double height, double radius, double top_radius, u32 face = 0) {
   for (int row = 0; row * kSpacingM < height; ++row) {
@@ -41,27 +32,6 @@ void add_tube(Cloud& cloud, Vec3d base, double height, double radius, double top
       cloud.add_point(base + Vec3d{r * std::cos(2 * kPi * k / count), r * std::sin(2 * kPi * k / count), z},
                       {}, face);
   }
-}
-
-/// A seat on four legs, with a back on two posts.
-std::vector<u32> add_chair(Cloud& cloud) {
-  std::vector<u32> parts{add_bar(cloud, {0, 0, 0.5}, {0.6, 0.6, 0.54}),
-                         add_bar(cloud, {0, 0, 1.2}, {0.6, 0.06, 1.5})};
-  for (const double x : {0., 0.54}) {
-    for (const double y : {0., 0.54}) parts.push_back(add_bar(cloud, {x, y, 0}, {x + 0.06, y + 0.06, 0.5}));
-    parts.push_back(add_bar(cloud, {x, 0, 0.54}, {x + 0.06, 0.06, 1.2}));
-  }
-  return parts;
-}
-
-void expect_apart(const Cloud& cloud, const std::vector<u32>& faces, const std::vector<u32>& of_point) {
-  std::set<u32> found;
-  for (const u32 face : faces) {
-    const Majority most = majority_on(cloud, face, of_point);
-    EXPECT_GT(most.share, 0.7) << "face " << face;
-    found.insert(most.value);
-  }
-  EXPECT_EQ(found.size(), faces.size());
 }
 
 /// The shape distance as the literature states it, with angles and logarithms.
@@ -120,13 +90,6 @@ float distance_between(Arena& arena, std::vector<Vec3> a, const std::vector<Vec3
   return download_last(arena.device(), result);
 }
 
-/// 0 on a device that does not count them.
-template <class AnyDevice>
-u64 waits_of(const AnyDevice& device) {
-  if constexpr (requires { device.counts(); }) return device.counts().waits;
-  return 0;
-}
-
 class Slices : public StageTest {
  protected:
   /// In the cloud's own axes. With no `objects`, all is one.
@@ -153,28 +116,9 @@ class Slices : public StageTest {
     return of_points(component);
   }
 
-  /// Also checks that the labels are consistent and the CPU's, and that only their parts are not the graph's.
-  Labels segment(SegmentOptions options = {}) {
-    const auto cpu = on_cpu::make_backend(2);
-    const Placement placement = place_scan(*cpu, *cpu, cloud.view(), options);
-    Report reference;
-    const Labels by_graph = cpu->segment(cloud.view(), placement, options, {}, reference);
-    options.method = Method::kSlices;
-    options.keep_profiles = true;
-    const u64 waits = waits_of(device);
-    Labels labels = segment_scan(device, cloud.view(), placement, options, {}, report);
-    EXPECT_LE(waits_of(device) - waits, 16);
-    expect_consistent(labels, report);
-    EXPECT_TRUE(labels.object == by_graph.object && labels.structure == by_graph.structure);
-    EXPECT_TRUE(labels == cpu->segment(cloud.view(), placement, options, {}, reference));
-    EXPECT_TRUE(report.profiles == reference.profiles);
-    return labels;
-  }
-
   Cloud cloud{.spacing_m = kSpacingM};
   Cells cells;
   Profiles profiles;
-  Report report;
 };
 
 TEST_F(Slices, TheDensityIsTheMeanDistanceToTheSixNearest) {
@@ -382,35 +326,6 @@ TEST_F(Slices, ReslicingFollowsALegThroughItsStretcher) {
   slice();
   EXPECT_EQ(count_distinct(components_by_point(false)), 5);
   expect_apart(cloud, parts, components_by_point(true));
-}
-
-TEST_F(Slices, ALoneChairHasItsEightPartsAtAnyTurn) {
-  for (const double yaw_deg : {0., 25.}) {
-    cloud = {.spacing_m = 0.015};
-    const auto parts = add_chair(cloud);
-    cloud.jitter(0.003);
-    cloud.turn(0, yaw_deg);
-    const Labels labels = segment();
-    expect_apart(cloud, parts, {labels.part.begin(), labels.part.end()});
-    EXPECT_EQ(report.parts, parts.size());
-  }
-  segment(SegmentOptions::paper());
-}
-
-TEST_F(Slices, ARoomKeepsItsShellAndAnEmptyScanHasNoParts) {
-  segment();
-  EXPECT_EQ(report.parts, 0);
-  cloud.add_point({NAN, 0, 0});
-  cloud.add_point({1, 2, 3});
-  segment();
-  EXPECT_EQ(report.parts, 0);
-  cloud = empty_room();
-  segment();
-  EXPECT_EQ(report.parts, kRoomFaces);
-  EXPECT_TRUE(report.profiles.empty());
-  cloud.add_block({1, 0.7, 0}, {1.5, 1.3, 0.7});
-  segment();
-  EXPECT_EQ(report.parts, kRoomFaces + 1);
 }
 
 }  // namespace
