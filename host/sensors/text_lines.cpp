@@ -23,7 +23,7 @@ double number_of(std::string_view word) {
 }
 
 std::vector<std::string_view> fields_of(std::string_view line) {
-  constexpr std::string_view kSeparators = " \t\r\n,;";
+  constexpr std::string_view kSeparators = " \t\r\n,;\"";
   std::vector<std::string_view> fields;
   for (std::size_t begin = line.find_first_not_of(kSeparators); begin != std::string_view::npos;) {
     const std::size_t end = line.find_first_of(kSeparators, begin);

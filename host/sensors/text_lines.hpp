@@ -15,7 +15,7 @@ std::optional<double> parse_number(std::string_view word);
 /// Like `parse_number`, but refuses anything else.
 double number_of(std::string_view word);
 
-/// The words of a line, between blanks, commas or semicolons.
+/// The words of a line, between blanks, commas, semicolons or quotes.
 std::vector<std::string_view> fields_of(std::string_view line);
 
 /// The same, which must all be numbers.

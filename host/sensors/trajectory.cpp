@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 #include "host/io/failure.hpp"
 #include "host/io/words.hpp"
@@ -24,27 +23,66 @@ double quaternion_dot(const Pose& a, const Pose& b) {
   return std::inner_product(a.begin() + kQuaternion, a.end(), b.begin() + kQuaternion, 0.0);
 }
 
-Pose pose_of(std::string_view line) {
-  const auto numbers = numbers_of(line);
+/// The place in a Pose of a column with this name, such as "timestamp", "tx", "q_w" or "orientation.x".
+std::optional<std::size_t> place_of(std::string_view column) {
+  const std::string name = io::lower_case(column);
+  const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
+  if (name == "t" || has("time") || has("stamp")) return 0;
+  const std::size_t axis = std::string_view("xyzw").find(name.back());
+  if (axis == std::string_view::npos) return std::nullopt;
+  if (name.starts_with('q') || has("quat") || has("orient") || has("rot") || axis == 3)
+    return kQuaternion + axis;
+  return 1 + axis;
+}
+
+/// Which cells of a row hold a pose's values.
+struct Columns {
+  std::array<std::size_t, Pose().size()> of_value{0, 1, 2, 3, 4, 5, 6, 7};
+  std::size_t count = Pose().size();
+};
+
+/// Of a header that names each value once, over rows of so many cells.
+std::optional<Columns> columns_named(std::string_view header, std::size_t cells) {
+  auto names = fields_of(header);
+  if (names.size() != cells)
+    std::erase_if(names, [](auto name) { return name.ends_with(':') || !place_of(name); });
+  Columns columns{.count = names.size()};
+  std::array<int, Pose().size()> uses{};
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto place = place_of(names[i]);
+    if (place && ++uses[*place] == 1) columns.of_value[*place] = i;
+  }
+  if (std::ranges::count(uses, 1) == std::ssize(uses)) return columns;
+  if (names.size() == uses.size() && uses[0] == 1 && place_of(names[kQuaternion]) == uses.size() - 1)
+    io::refuse("the quaternion starts with w; name its columns qw qx qy qz");
+  return std::nullopt;
+}
+
+/// By what stands above the first row. TUM's header is a comment.
+Columns find_columns(std::string head, std::size_t cells) {
+  std::ranges::replace(head, '#', ' ');
+  Columns columns;
+  for_each_line(head, [&](std::string_view line) { columns = columns_named(line, cells).value_or(columns); });
+  return columns;
+}
+
+bool is_title(const std::vector<std::string_view>& cells) {
+  const auto numbers = std::ranges::count_if(cells, [](auto cell) { return parse_number(cell).has_value(); });
+  return 2 * numbers <= std::ssize(cells) && !parse_number(cells.front());
+}
+
+Pose pose_of(const std::vector<std::string_view>& cells, const Columns& columns) {
+  if (cells.size() != columns.count) {
+    io::refuse("it has {} values, not {}; a pose is time x y z qx qy qz qw, with decimal points",
+               cells.size(), columns.count);
+  }
   Pose pose{};
-  if (numbers.size() != pose.size())
-    io::refuse("it has {} numbers, and a pose has 8: time x y z qx qy qz qw", numbers.size());
-  std::ranges::copy(numbers, pose.begin());
+  for (std::size_t i = 0; i < pose.size(); ++i) pose[i] = number_of(cells[columns.of_value[i]]);
   if (const double length = std::sqrt(quaternion_dot(pose, pose)); std::abs(length - 1) > 0.05)
     io::refuse("the quaternion's length is {:.3g}, not 1; the order is time x y z qx qy qz qw", length);
   if (std::abs(pose[0]) > kLatestS || std::hypot(pose[1], pose[2], pose[3]) > kFarthestM)
     io::refuse("the time or the position is too large; give seconds and metres");
   return pose;
-}
-
-/// Whether the line names the columns. Refuses a quaternion that starts with w, which would pass for a pose.
-bool is_header(std::string_view line) {
-  const auto names = fields_of(line);
-  if (std::ranges::any_of(names, [](std::string_view name) { return parse_number(name).has_value(); }))
-    return false;
-  if (names.size() == Pose().size() && io::lower_case(names[kQuaternion]).ends_with('w'))
-    io::refuse("the quaternion starts with w; the order is time x y z qx qy qz qw");
-  return true;
 }
 
 Pose between(const Pose& before, Pose after, double share) {
@@ -67,9 +105,12 @@ RigidTransform transform_of(const Pose& pose) {
 }  // namespace
 
 Trajectory::Trajectory(std::string_view text) {
-  bool first = true;
+  Columns columns;
   for_each_line(text, [&](std::string_view line) {
-    if (!std::exchange(first, false) || !is_header(line)) poses_.push_back(pose_of(line));
+    const auto cells = fields_of(line);
+    if (cells.empty() || (poses_.empty() && is_title(cells))) return;
+    if (poses_.empty()) columns = find_columns({text.begin(), line.begin()}, cells.size());
+    poses_.push_back(pose_of(cells, columns));
   });
   if (poses_.empty()) io::refuse("it has no poses; each is a line of time x y z qx qy qz qw");
   std::ranges::sort(poses_);

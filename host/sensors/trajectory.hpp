@@ -9,7 +9,7 @@
 
 namespace roomcut::sensors {
 
-/// A camera's poses in TUM's format: lines of "time x y z qx qy qz qw".
+/// A camera's poses in TUM's format: lines of "time x y z qx qy qz qw", unless a header gives another order.
 class Trajectory {
  public:
   /// Throws Error with the line and the cause.
