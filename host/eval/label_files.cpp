@@ -2,8 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <charconv>
-
+#include "host/eval/label_table.hpp"
 #include "host/eval/npz_reader.hpp"
 #include "host/images/image.hpp"
 #include "host/io/failure.hpp"
@@ -159,50 +158,17 @@ LabelFile open_image(const io::InputFile& file) {
           {}};
 }
 
-constexpr std::string_view kSpaces = " \t\r\n";
-
-/// Whether the text has one number a line, by its last.
-bool is_list(std::string_view text) {
-  text = io::trimmed(text, kSpaces);
-  return io::trimmed(text.substr(text.find_last_of("\r\n") + 1)).find_first_of(" \t,;") ==
-         std::string_view::npos;
-}
-
-/// Whether it is one column behind an unnamed index, as pandas writes it.
-bool is_indexed_list(std::string_view text) {
-  return text.starts_with(',') && std::ranges::count(text.substr(0, text.find_first_of("\r\n")), ',') == 1;
-}
-
-LabelFile open_list(const io::InputFile& file) {
-  return {{field_of("",
-                    [file](const auto& visit) {
-                      std::vector<double> numbers;
-                      std::string_view rest = file.text();
-                      const bool indexed = is_indexed_list(rest);
-                      for (std::size_t line = 1; !rest.empty(); ++line) {
-                        const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-                        std::string_view word = rest.substr(0, end);
-                        if (indexed) word.remove_prefix(line == 1 ? end : word.rfind(',') + 1);
-                        word = io::trimmed(word, " \t\"");
-                        rest.remove_prefix(
-                            std::min(rest.size(), end + (rest.substr(end).starts_with("\r\n") ? 2 : 1)));
-                        double value = 0;
-                        const auto [behind, failure] =
-                            std::from_chars(word.data(), word.data() + word.size(), value);
-                        if (failure == std::errc() && behind == word.data() + word.size() &&
-                            !(std::abs(value) > io::kExactBelow)) {
-                          numbers.push_back(value);
-                        } else if (!word.empty() && !word.starts_with('#') &&
-                                   (!numbers.empty() || failure == std::errc())) {
-                          io::refuse("line {}: {} is no label; give one whole number a line, under 2^53",
-                                     io::grouped(line), io::excerpt(word));
-                        }
-                      }
-                      visit({std::as_bytes(std::span(numbers)).data(), numbers.size(), sizeof(double),
-                             io::Scalar::kFloat64});
-                      return 0;
-                    })},
-          {}};
+LabelFile open_table(const io::InputFile& file, const LabelTable& table) {
+  LabelFile opened;
+  for (std::size_t c = 0; c < table.names().size(); ++c) {
+    // `file` keeps what the table points into.
+    opened.fields.push_back(field_of(table.names()[c], [file, table, c](const auto& visit) {
+      const std::vector<double> numbers = table.read(c);
+      visit({std::as_bytes(std::span(numbers)).data(), numbers.size(), sizeof(double), io::Scalar::kFloat64});
+      return 0;
+    }));
+  }
+  return opened;
 }
 
 LabelFile open_cloud(const Cloud& cloud, unsigned threads) {
@@ -240,10 +206,11 @@ LabelFile open_labels(const Path& path, unsigned threads) {
     if (extension == ".png" || extension == ".pgm") return open_image(io::InputFile(path));
     if (extension == ".jpg" || extension == ".jpeg")
       io::refuse("JPEG changes values, so it cannot hold labels; save them as PNG");
-    if (extension != ".txt" && extension != ".csv" && extension != ".labels") return {};
+    if (extension != ".txt" && extension != ".csv" && extension != ".tsv" && extension != ".labels")
+      return {};
     const io::InputFile file(path);
-    if (extension == ".labels" || is_list(file.text()) || is_indexed_list(file.text()))
-      return open_list(file);
+    if (const auto table = LabelTable::of(file.text())) return open_table(file, *table);
+    if (extension == ".labels") io::refuse("it has several values a line; give one whole number a line");
     return {};
   });
   if (!opened) return open_cloud(read_cloud(path, threads), threads);

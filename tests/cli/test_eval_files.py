@@ -53,6 +53,13 @@ WRITERS = {
     "pandas.csv": lambda name: Path(name).write_text(
         ",0\n" + "".join(f"{i},{v}\n" for i, v in enumerate(FOUND))
     ),
+    "columns.csv": lambda name: Path(name).write_text(
+        "Export of 4 May\n;;\nnote;Object;\n" + "".join(f'"a b";"{v}";\n' for v in FOUND) + ";;\n"
+    ),
+    "frame.csv": lambda name: Path(name).write_text(
+        ",score,label,class\n" + "".join(f"{i},0.5,{v},chair\n" for i, v in enumerate(FOUND))
+    ),
+    "columns.txt": lambda name: np.savetxt(name, np.column_stack([0 * FOUND, FOUND]), header="size label"),
     "table.csv": lambda name: np.savetxt(
         name, np.column_stack([*XYZ.values(), FOUND]), delimiter=";", header="X;Y;Z;Label", comments=""
     ),
@@ -230,7 +237,7 @@ def small_graph(name):
     Path(name).write_text(json.dumps({"nodes": [{"id": i, "box": box} for i in (0, 1)], "edges": edges}))
 
 
-FUZZED = {name: WRITERS[name] for name in ("packed.npz", "fortran.npy", "titled.csv")} | {
+FUZZED = {name: WRITERS[name] for name in ("packed.npz", "fortran.npy", "titled.csv", "frame.csv")} | {
     "wide.npz": zip64_archive,
     "graph.json": small_graph,
 }
