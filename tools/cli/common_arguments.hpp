@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <fstream>
+#include <memory>
 #include <stdexcept>
 
 #include "tools/cli/arguments.hpp"
@@ -25,10 +26,8 @@ inline void add_engine(CLI::App& command, EngineOptions& engine) {
   add_threads(command, engine.threads);
 }
 
-/// For a call with `outputs`, `formats`, `report`, `config`, `engine` and `quiet`.
-template <class Call>
-void add_common(CLI::App& command, Call& call, const char* output_help, const char* format_help,
-                const char* report_help) {
+inline void add_common(CLI::App& command, BatchCall& call, const char* output_help, const char* format_help,
+                       const char* report_help) {
   command.add_option("-o,--output", call.outputs, output_help)
       ->type_name("OUT")
       ->allow_extra_args(false)
@@ -70,6 +69,21 @@ inline void read_config(CLI::App& command, const Path& path) {
     throw std::invalid_argument(fmt::format("{}: {}; the keys are the long options of `roomcut {} --help`",
                                             path.string(), error.what(), command.get_name()));
   }
+}
+
+/// If the command is called, reads its config file and makes `run` the chosen one.
+inline void on_call(CLI::App& command, const std::shared_ptr<const BatchCall>& call, Command& chosen,
+                    const Command& run) {
+  command.callback([&command, call, &chosen, run] {
+    if (chosen) return;  // reading the file calls this again
+    chosen = run;
+    if (call->config) read_config(command, *call->config);
+  });
+}
+
+inline void require_output(const BatchCall& call, std::string_view command) {
+  if (call.outputs.empty())
+    throw std::invalid_argument(fmt::format("--output is required; see `roomcut {} --help`", command));
 }
 
 }  // namespace roomcut::cli

@@ -152,9 +152,7 @@ ExitStatus eval(const EvalCall& call) {
   const auto text_in = [&](const std::string& format) {
     return (format == "csv" ? to_csv : format == "json" ? to_json : to_table)(result, call.each);
   };
-  for (const Path& output : call.outputs) {
-    write_file(output, text_in(format_of(output)));
-  }
+  for (const Path& output : call.outputs) write_file(output, text_in(format_of(output)));
   if (!call.quiet || call.outputs.empty()) fmt::print("{}", text_in(call.format));
   return kSuccess;
 }

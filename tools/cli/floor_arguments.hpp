@@ -64,14 +64,9 @@ inline void add_floor(CLI::App& app, Command& chosen) {
              "Write the settings used, counts and times");
   add_batch(command, *call);
   add_floor_settings(command, *call);
-  command.callback([&chosen, &command, call] {
-    if (chosen) return;  // reading the config calls this again
-    chosen = [call] {
-      if (call->outputs.empty() && !call->report)
-        throw std::invalid_argument("--output is required; see `roomcut floor --help`");
-      return run_batch(floor_task(*call, call->resolve()), call->quiet);
-    };
-    if (call->config) read_config(command, *call->config);
+  on_call(command, call, chosen, [call] {
+    if (!call->report) require_output(*call, "floor");
+    return run_batch(floor_task(*call, call->resolve()), call->quiet);
   });
 }
 

@@ -23,8 +23,8 @@ constexpr std::uint16_t kUnitsAMillimetre = 5;
 void validate(const GenerateCall& call) {
   if (call.frames == 0 || call.frames > kMostFrames)
     throw std::invalid_argument("a recording has from 1 to 100,000 frames");
-  if (!(call.camera_height_m >= 0.05 && call.camera_height_m <= 2.3))
-    throw std::invalid_argument("the camera's height must be from 0.05 to 2.3 m");
+  if (!(call.camera_height_m >= 0.05 && call.camera_height_m <= 2.2))
+    throw std::invalid_argument("the camera's height must be from 0.05 to 2.2 m");
   if (!call.truths.empty())
     throw std::invalid_argument("--truth is for a scan; a recording holds its own true labels");
   if (std::filesystem::exists(call.scan) && !std::filesystem::is_empty(call.scan))

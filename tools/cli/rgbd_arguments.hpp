@@ -84,7 +84,7 @@ inline void add_camera(CLI::App& command, SourceOptions& source) {
   command.add_option("--camera-height", source.camera_height_m, "Above the floor, in metres");
 }
 
-inline void add_frame_settings(CLI::App& command, RgbdOptions& options) {
+inline void add_rgbd_settings(CLI::App& command, RgbdOptions& options) {
   command.option_defaults()->group("Settings");
   const auto set_preset = [&options](const std::string& name) {
     options.rules = name == "paper" ? Rules::kPaper : Rules::kDefault;
@@ -101,7 +101,9 @@ inline void add_frame_settings(CLI::App& command, RgbdOptions& options) {
   });
 }
 
-inline CLI::App& add_rgbd(CLI::App& app, RgbdCall& call) {
+inline void add_rgbd(CLI::App& app, Command& chosen) {
+  const auto shared = std::make_shared<RgbdCall>();
+  RgbdCall& call = *shared;
   auto& command =
       *app.add_subcommand("rgbd", "Label every pixel of an RGB-D frame, a recording or a live stream");
   add_common(
@@ -117,8 +119,8 @@ inline CLI::App& add_rgbd(CLI::App& app, RgbdCall& call) {
   add_batch(command, call);
   add_frame_inputs(command, call);
   add_camera(command, call.own.source);
-  add_frame_settings(command, call.own.rgbd);
-  return command;
+  add_rgbd_settings(command, call.own.rgbd);
+  on_call(command, shared, chosen, [shared] { return rgbd(*shared); });
 }
 
 }  // namespace roomcut::cli
