@@ -5,11 +5,12 @@ ROOMCUT_CUDA ?= auto
 ROOMCUT_CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) \
                              $(MAMBA_EXE) $(CONDA_EXE))
 DEMO_POINTS ?= 2000000
+SANITIZERS ?= address thread
 JOBS ?= $(shell nproc)
 
 SHELL := bash
 export ROOMCUT_CONDA ROOMCUT_CUDA
-export ROOMCUT_TEST_PACKAGES := $(filter test lint accuracy speed readers python-calls performance wheel install-check,$(MAKECMDGOALS))
+export ROOMCUT_TEST_PACKAGES := $(filter test sanitized-test lint accuracy speed readers python-calls performance wheel install-check,$(MAKECMDGOALS))
 export CMAKE_BUILD_PARALLEL_LEVEL := $(JOBS)
 export PATH := $(CURDIR)/.env/bin:$(PATH)
 
@@ -22,11 +23,10 @@ speed = env PYTHONPATH=$(BUILD_DIR)/python $(python) bench/speed.py --bin $(BUIL
 compare = .env-peers/bin/python bench/compare.py --roomcut $(roomcut) --peers $(peers)
 frames = .env-peers/bin/python bench/frames.py --roomcut $(roomcut) --peers $(peers)
 record = $(python) bench/page.py docs/performance.md
-tidy := run-clang-tidy -quiet -hide-progress -j $(JOBS) -p
 cpp_files = $(shell find bench cuda host include kernels python tests tools -regex '.*\.\(cpp\|hpp\|cu\|cuh\)')
 
-.PHONY: program python demo test wheel install-check lint format bench speed performance python-calls compare frames \
-        accuracy readers gpu-bundle clean configure everything linters peers pye57 timers
+.PHONY: program python demo test sanitize wheel install-check lint format bench speed performance python-calls compare frames \
+        accuracy readers gpu-bundle clean configure everything linters peers pye57 timers sanitized-test
 .NOTPARALLEL:
 
 program: configure
@@ -46,6 +46,12 @@ demo: program
 test: everything .env-rerun/installed
 	ctest --test-dir $(BUILD_DIR) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
 
+sanitize:
+	set -e; for kind in $(SANITIZERS); do \
+	  $(MAKE) sanitized-test BUILD_DIR=$(BUILD_DIR)-$$kind ROOMCUT_CUDA=off \
+	    CMAKE_OPTIONS="-DROOMCUT_SANITIZE=$$kind -DROOMCUT_PYTHON=OFF -DROOMCUT_BENCHMARKS=OFF $(CMAKE_OPTIONS)"; \
+	done
+
 wheel: configure
 	CMAKE_PREFIX_PATH=$(prefix) CXX=$(prefix)/bin/g++ CMAKE_CXX_COMPILER_LAUNCHER=ccache \
 	  $(python) -m pip wheel --no-build-isolation --no-deps --wheel-dir dist -Cbuild-dir=$(BUILD_DIR)-wheel .
@@ -58,8 +64,8 @@ lint: configure linters
 	ruff format --check
 	ruff check
 	mypy
-	$(tidy) $(BUILD_DIR)
-	$(if $(wildcard $(peers)/compile_commands.json),$(tidy) $(peers) -extra-arg=-fno-openmp)
+	$(python) tools/lint/clang_tidy.py --jobs $(JOBS) $(BUILD_DIR)
+	$(if $(wildcard $(peers)/compile_commands.json),run-clang-tidy -quiet -j $(JOBS) -p $(peers) -extra-arg=-fno-openmp)
 
 format: linters
 	@clang-format -i $(cpp_files)
@@ -70,16 +76,16 @@ bench: configure
 	cmake --build $(BUILD_DIR) --target roomcut_bench
 	$(BUILD_DIR)/bin/roomcut_bench $(ARGS)
 
-speed: peers pye57 timers
+speed: peers pye57 timers sanitized-test
 	$(speed) $(ARGS)
 
-readers: peers pye57 timers
+readers: peers pye57 timers sanitized-test
 	$(speed) --only '^read' $(ARGS)
 
 python-calls: timers
 	$(speed) --only '^segment: room 2M|frame 640x480' --through C++ Python --no-peers --repeats 30 $(ARGS)
 
-performance: peers pye57 timers
+performance: peers pye57 timers sanitized-test
 	$(record) bench/compare.py $(compare) $(SCANS)
 	$(record) bench/frames.py $(frames) $(RECORDING)
 	$(record) bench/speed.py $(speed) --brief
@@ -98,13 +104,16 @@ gpu-bundle: everything
 	tools/gpu_check/pack.sh $(BUILD_DIR)
 
 clean:
-	rm -rf $(BUILD_DIR) $(BUILD_DIR)-wheel
+	rm -rf $(BUILD_DIR) $(BUILD_DIR)-{wheel,address,thread}
 
 configure:
 	@tools/setup/configure.sh $(BUILD_DIR) $(CMAKE_OPTIONS)
 
 everything: configure
 	cmake --build $(BUILD_DIR)
+
+sanitized-test: everything
+	ctest --test-dir $(BUILD_DIR) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
 
 # For the test of examples/rerun_recording.py.
 .env-rerun/installed: tools/setup/rerun.txt

@@ -3,6 +3,7 @@
 set(ROOMCUT_cpu_HEADER host/cpu/device.hpp)
 set(ROOMCUT_cuda_HEADER cuda/device.cuh)
 set(ROOMCUT_strict_HEADER tests/strict/device.hpp)
+set(ROOMCUT_cpu_SUFFIX cpp)
 set(ROOMCUT_cuda_SUFFIX cu)
 set(ROOMCUT_strict_SUFFIX cpp)
 
@@ -10,9 +11,10 @@ set(ROOMCUT_strict_SUFFIX cpp)
 # links it to that device's library, roomcut_DEVICE_device.
 #
 # nvcc takes five seconds over even an empty file, so a folder's sources go to it as one. They must not define a
-# name twice, and since the strict device is built likewise, any build with tests finds out.
+# name twice, and since the strict device is built likewise, any build with tests finds out. A sanitized build
+# saves time in the same way.
 function(roomcut_sources_for device target)
-  if(device STREQUAL "cpu")
+  if(device STREQUAL "cpu" AND NOT (ROOMCUT_SANITIZE STREQUAL "thread" OR (ROOMCUT_SANITIZE AND target MATCHES "test")))
     target_sources(${target} PRIVATE ${ARGN})
   else()
     set(folders "")

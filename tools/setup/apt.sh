@@ -3,7 +3,7 @@
 set -euo pipefail
 
 packages=(
-  g++ cmake ninja-build ccache time ffmpeg
+  g++ cmake ninja-build ccache time curl ffmpeg
   libbenchmark-dev libcli11-dev libdeflate-dev libeigen3-dev libexpat1-dev libfast-float-dev libfmt-dev
   libgmock-dev libgtest-dev liblzf-dev libpng-dev libturbojpeg0-dev libyaml-dev nlohmann-json3-dev zlib1g-dev
   python3-dev python3-ezdxf python3-numpy python3-pil python3-pytest python3-rdflib python3-venv
