@@ -45,10 +45,20 @@ bool take_suffix(std::string& name, std::string_view word) {
   return true;
 }
 
+/// Takes `word`, and the underscore behind it, from the start of a name's last part.
+bool take_prefix(std::string& name, std::string_view word) {
+  const std::size_t start = name.rfind('/') + 1;
+  const std::string prefix = std::string(word) + '_';
+  if (name.size() <= start + prefix.size() || io::lower_case(name.substr(start, prefix.size())) != prefix)
+    return false;
+  name.erase(start, prefix.size());
+  return true;
+}
+
 Found describe(const Path& path, const Path& below, bool is_folder) {
   if (is_folder) return {path, Kind::kCloud, below.generic_string()};
   Found found{path, kind_of(path), Path(below).replace_extension().generic_string()};
-  found.says_truth = take_suffix(found.name, "truth");
+  found.says_truth = take_suffix(found.name, "truth") || take_prefix(found.name, "truth");
   // A scan may well be named after a floor, so only arrays and images say their level, and none says that
   // one.
   for (const Level level : {Level::kObject, Level::kPart, Level::kStructure}) {
@@ -123,7 +133,8 @@ class Index {
     for (const auto& [name, side] : scenes) {
       std::string last = last_of(name);
       by_last_.emplace(last, &side);
-      if (take_suffix(last, "color") || take_suffix(last, "depth")) by_last_.emplace(last, &side);
+      if (take_suffix(last, "color") || take_suffix(last, "depth") || take_prefix(last, "depth"))
+        by_last_.emplace(last, &side);
     }
     for (const auto& truth : truths) true_lasts_.insert(last_of(truth.first));
   }

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 from PIL import Image
 
 FLOOR = 1
@@ -27,6 +28,11 @@ def test_depth_poses_and_truth_agree_and_roomcut_reads_them(roomcut, tmp_path):
     roomcut("rgbd", walk, "--poses", walk / "groundtruth.txt", "-o", f"{labels}/")
     found = np.load(labels / "depth_000001.npy")["structure"] == FLOOR
     assert (found & floor).sum() / (found | floor).sum() > 0.85
+    scored = json.loads(roomcut("eval", labels, walk, "--json", "--each", "--level", "structure").stdout)
+    assert [one["scene"] for one in scored["each"]] == ["000000", "000001"]
+    true_floor = np.load(walk / "truth_000001.npy")["structure"] == FLOOR
+    iou = 100 * (found & true_floor).sum() / (found | true_floor).sum()
+    assert scored["each"][1]["scores"]["structure.floor"] == pytest.approx(iou)
 
 
 def test_a_folder_that_holds_files_is_left_alone(roomcut, snapshot):
