@@ -13,6 +13,12 @@ def program():
     return Path(os.environ.get("ROOMCUT_PROGRAM", Path(__file__).parents[2] / "build/bin/roomcut")).resolve()
 
 
+@pytest.fixture
+def sanitized():
+    """A sanitizer reserves terabytes of addresses, so it cannot start under `ulimit -v`."""
+    return bool(os.environ.get("ROOMCUT_SANITIZE"))
+
+
 @pytest.fixture(scope="session")
 def roomcut(program):
     def run(*arguments, status=0):

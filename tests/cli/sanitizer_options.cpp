@@ -4,7 +4,9 @@
 // NOLINTBEGIN(readability-identifier-naming)
 #pragma GCC visibility push(default)
 extern "C" {
-const char* __asan_default_options() { return "exitcode=66"; }
+const char* __asan_default_options() {
+  return "exitcode=66:verify_asan_link_order=0";
+}  // fakenect is preloaded
 const char* __ubsan_default_options() { return "exitcode=66:print_stacktrace=1"; }
 }
 #pragma GCC visibility pop

@@ -100,7 +100,9 @@ def test_a_result_that_cannot_be_printed_exits_1(program):
     assert "standard output" in done.stderr
 
 
-def test_running_out_of_memory_exits_1(program):
+def test_running_out_of_memory_exits_1(program, sanitized):
+    if sanitized:
+        pytest.skip("it limits the address space")
     script = 'ulimit -v 500000 && exec "$0" generate -o new.ply --points 2000000000 --threads 1'
     done = subprocess.run(["sh", "-c", script, program], capture_output=True, text=True)
     assert done.returncode == 1

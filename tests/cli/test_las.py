@@ -160,7 +160,9 @@ def test_heights_in_another_unit_get_a_warning(roomcut):
 
 
 @pytest.mark.parametrize("point_format", [1, 6])
-def test_a_header_at_odds_with_the_file_is_refused_in_little_time_and_memory(program, kind, point_format):
+def test_a_header_at_odds_with_the_file_is_refused_in_little_time_and_memory(
+    sanitized, program, kind, point_format
+):
     good = bytes_of(random_las(point_format), kind)
     for bad, cause in [
         (patched(good, POINTS, "<Q", 1_900_000_000), "promises 1,900,000,000 points"),
@@ -178,7 +180,8 @@ def test_a_header_at_odds_with_the_file_is_refused_in_little_time_and_memory(pro
         (b"<html>", "another format"),
     ]:
         Path(f"in.{kind}").write_bytes(bad)
-        script = f'ulimit -v 4000000 && ulimit -t 1 && exec "$0" info in.{kind}'
+        limits = "true" if sanitized else "ulimit -v 4000000 && ulimit -t 1"
+        script = f'{limits} && exec "$0" info in.{kind}'
         done = subprocess.run(["sh", "-c", script, program], capture_output=True, text=True)
         assert done.returncode == 1 and f"in.{kind}: " in done.stderr and cause in done.stderr, cause
 

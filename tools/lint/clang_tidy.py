@@ -98,7 +98,8 @@ def main() -> int:
     if not units:
         parser.error(f"{build} compiles none of these sources")
 
-    # A unit lies below copies of its sources' settings. The analyser follows what it includes only under this name.
+    # Units lie below copies of their sources' settings. Only in a path with this word does the analyser
+    # follow the sources that a file includes.
     mirror = build / "UnifiedSource"
     shutil.rmtree(mirror, ignore_errors=True)
     for folder in {above for unit in units for above in (unit.folder, *unit.folder.parents)}:
