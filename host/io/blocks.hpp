@@ -37,6 +37,7 @@ void write_records(ThreadPool& pool, const OutputFile& file, std::size_t rows, c
     // Each write ends on a multiple of the block size, which lets the system cache it in one piece. What its
     // last record has beyond that starts the next.
     Buffer<std::byte> block;
+    block.reserve(std::min(bytes, kBlockBytes + (2 * bytes / rows)));
     const std::size_t last = rows * (writer + 1) / writers;
     for (std::size_t row = rows * writer / writers; row < last;) {
       const std::size_t held = block.size();

@@ -11,6 +11,7 @@ struct KeyTable {
   static constexpr u64 kEmpty = ~u64{0};
   /// A table at most 2/3 full needs a run this long less than once in 1e15 keys.
   static constexpr u32 kMaxProbes = 512;
+  static constexpr u32 kProbeStep = 9;
   static constexpr u32 kProbesBeforeDoubt = 16;
 
   Span<u64> keys;
@@ -18,7 +19,8 @@ struct KeyTable {
 
   /// A table that is sure to hold `room` keys.
   static KeyTable with_room(Arena& arena, std::size_t room) {
-    const auto slots = least<std::size_t>(room + room / 2 + 16, kNone - 1);
+    // No multiple of 3, so that probes reach every slot.
+    const auto slots = least<std::size_t>(room + room / 2 + 16, kNone - 2 * kProbeStep) / 3 * 3 + 1;
     return {arena.filled<u64>(slots, kEmpty), arena.filled<u32>(1)};
   }
 
@@ -26,7 +28,7 @@ struct KeyTable {
 
   /// The key's slot, or kNone if the table has overflowed.
   ROOMCUT_KERNEL u32 insert(u64 key) const {
-    u32 slot = scaled_to(scrambled(key), slots());
+    u32 slot = first_slot(key);
     for (u32 probe = 0; probe < kMaxProbes; ++probe, slot = after(slot)) {
       u64 seen = keys.atomic_load(slot);
       if (seen == kEmpty) seen = keys.atomic_cas(slot, kEmpty, key);
@@ -39,14 +41,22 @@ struct KeyTable {
 
   /// The key's slot, or kNone. For launches after those that insert.
   ROOMCUT_KERNEL u32 find(u64 key) const {
-    u32 slot = scaled_to(scrambled(key), slots());
+    u32 slot = first_slot(key);
     for (u32 probe = 0; probe < kMaxProbes && keys[slot] != kEmpty; ++probe, slot = after(slot)) {
       if (keys[slot] == key) return slot;
     }
     return kNone;
   }
 
-  ROOMCUT_HD u32 after(u32 slot) const { return slot + 1 == slots() ? 0 : slot + 1; }
+  /// The keys of a cube of 2 x 2 x 2 cells get eight slots in a row, which spares a large table most cache
+  /// misses. A probe steps out of that row.
+  ROOMCUT_HD u32 first_slot(u64 key) const {
+    const u64 corner = key & (1 | u64{1} << 21 | u64{1} << 42);
+    return wrapped(scaled_to(scrambled(key ^ corner), slots()) +
+                   static_cast<u32>((corner | corner >> 20 | corner >> 40) & 7));
+  }
+  ROOMCUT_HD u32 after(u32 slot) const { return wrapped(slot + kProbeStep); }
+  ROOMCUT_HD u32 wrapped(u32 slot) const { return slot < slots() ? slot : slot - slots(); }
 };
 
 }  // namespace roomcut::ROOMCUT_TARGET

@@ -11,4 +11,4 @@ if(NOT ROOMCUT_SANITIZE)
   target_link_options(roomcut_cli PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 # This runs once and is mostly library templates, which take twice as long to compile when optimised.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS ${ROOMCUT_QUICK_TO_COMPILE})

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include "tools/cli/common_arguments.hpp"
@@ -53,6 +55,21 @@ void add_generate(CLI::App& app, Command& chosen) {
   command.callback([shared, &chosen] { chosen = [shared] { return generate(*shared); }; });
 }
 
+struct Entry {
+  std::string_view name;
+  void (*add)(CLI::App&, Command&);
+};
+
+constexpr auto kCommands = std::to_array<Entry>({{"segment", add_segment},
+                                                 {"graph", add_graph},
+                                                 {"rgbd", add_rgbd},
+                                                 {"floor", add_floor},
+                                                 {"train", add_train},
+                                                 {"eval", add_eval},
+                                                 {"superpoints", add_superpoints},
+                                                 {"info", add_info},
+                                                 {"generate", add_generate}});
+
 Command print(const std::string& text) {
   return [text] {
     fmt::print("{}", text);
@@ -67,9 +84,11 @@ Command parse_arguments(int argc, const char* const* argv) {
   app.set_version_flag("--version", fmt::format("roomcut {}\n", version()));
   app.require_subcommand(0, 1);
   Command chosen;
-  for (const auto add : {add_segment, add_graph, add_rgbd, add_floor, add_train, add_eval, add_superpoints,
-                         add_info, add_generate})
-    add(app, chosen);
+  // Setting up every command's options would take as long as cutting a small scan.
+  const auto called = std::ranges::find(kCommands, std::string_view(argc > 1 ? argv[1] : ""), &Entry::name);
+  for (const Entry& entry : kCommands) {
+    if (called == kCommands.end() || &entry == &*called) entry.add(app, chosen);
+  }
 
   try {
     app.parse(argc, argv);
