@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cuda/gpus.hpp"
+#include "host/cpu/thread_pool.hpp"
 #include "host/engine/state.hpp"
 #include "host/engine/stream_state.hpp"
 
@@ -17,6 +18,14 @@ constexpr unsigned kMaxCapacity = 64;
 bool repays_gpu(const StreamOptions& options) {
   const std::size_t enough = options.rgbd.rules == Rules::kPaper ? 5 : 60;
   return options.expected_frames == 0 || options.expected_frames >= enough;
+}
+
+/// A recording is decoded and written beside the stream, which takes about as long as the default method. A
+/// pool that counted on those cores would stall at each launch in which one of its threads was displaced.
+unsigned threads_for(const StreamOptions& options, unsigned engine_threads) {
+  const unsigned threads = ThreadPool(engine_threads).threads();
+  return options.expected_frames > 1 && options.rgbd.rules == Rules::kDefault ? threads - threads / 2
+                                                                              : threads;
 }
 
 }  // namespace
@@ -33,7 +42,8 @@ FrameStream Engine::open_stream(const StreamOptions& options) {
 #endif
   }
   return FrameStream(std::make_unique<FrameStream::State>(
-      options, on_cpu::make_frame_segmenter(state_->threads(), options.rgbd), make_host_berth));
+      options, on_cpu::make_frame_segmenter(threads_for(options, state_->threads()), options.rgbd),
+      make_host_berth));
 }
 
 FrameStream::FrameStream(std::unique_ptr<State> state) : state_(std::move(state)) {}

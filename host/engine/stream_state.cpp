@@ -20,9 +20,10 @@ class HostBerth final : public Berth {
 };
 
 /// Copies the frame's images into the berth and sends them, and returns the frame as it lies there.
-RgbdView load(Berth& berth, RgbdView frame) {
+RgbdView load(Berth& berth, RgbdView frame, bool with_color) {
   constexpr std::size_t kAlignment = 64;
   constexpr std::size_t kLabelBytes = 2 * sizeof(std::int32_t) + 1;
+  if (!with_color) frame.rgb = nullptr;
   const std::size_t depth_bytes =
       frame.pixels() * (frame.xyz != nullptr                                   ? 3 * sizeof(float)
                         : frame.camera.encoding == DepthEncoding::kFloatMetres ? sizeof(float)
@@ -58,6 +59,7 @@ std::unique_ptr<Berth> make_host_berth() { return std::make_unique<HostBerth>();
 FrameStream::State::State(const StreamOptions& options, std::unique_ptr<FrameSegmenter> segmenter,
                           const std::function<std::unique_ptr<Berth>()>& make_berth)
     : drop_late_(options.drop_late),
+      uses_color_(uses_color(options.rgbd)),
       segmenter_(std::move(segmenter)),
       device_name_(segmenter_->device_name()),
       slots_(options.capacity) {
@@ -124,7 +126,7 @@ std::uint64_t FrameStream::State::push(const RgbdView& frame) {
 
   try {
     slot->taken = Clock::now();
-    slot->frame = load(*slot->berth, frame);
+    slot->frame = load(*slot->berth, frame, uses_color_);
   } catch (...) {
     set_phase(*slot, Phase::kFree);
     throw;
@@ -213,8 +215,7 @@ void FrameStream::State::compute(Slot& slot) {
     const std::size_t pixels = slot.frame.pixels();
     slot.berth->enter(
         {sized(result.part, pixels), sized(result.object, pixels), sized(result.structure, pixels)});
-    segmenter_->enqueue(slot.frame, result);
-    segmenter_->finish();
+    segmenter_->label(slot.frame, result);
   } catch (...) {
     slot.failure = std::current_exception();
   }

@@ -58,7 +58,7 @@ class FrameStream::State {
   void serve();
   void compute(Slot& slot);
 
-  const bool drop_late_;
+  const bool drop_late_, uses_color_;
   const std::unique_ptr<FrameSegmenter> segmenter_;
   const std::string device_name_;
   std::uint64_t computed_scene_ = 0;  ///< the worker's own

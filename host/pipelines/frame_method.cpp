@@ -28,9 +28,9 @@ View<Stance> label_as_published(Arena& arena, const PixelImage& image, const Sta
 
 }  // namespace
 
-View<Stance> label_frame(Arena& arena, const PixelImage& image, const RgbdOptions& options,
-                         const StanceHints& hints, const Past& past, PixelLabels labels,
-                         Span<float> features) {
+View<Stance> label_frame(Arena& arena, const DepthImage& depth, const PixelImage& image,
+                         const RgbdOptions& options, const StanceHints& hints, const Past& past,
+                         PixelLabels labels, Span<float> features) {
   Device& device = arena.device();
   const auto stage = [&](const char* name) {
     if (options.stages) device.begin_stage(name);
@@ -42,7 +42,7 @@ View<Stance> label_frame(Arena& arena, const PixelImage& image, const RgbdOption
 
   Arena scratch(device);
   stage("cells");
-  const auto cells = make_cells(scratch, image);
+  const auto cells = make_cells(scratch, depth);
   stage("facets");
   const auto facets = grow_facets(scratch, cells);
   stage("recall");
@@ -60,7 +60,7 @@ View<Stance> label_frame(Arena& arena, const PixelImage& image, const RgbdOption
   const auto ids =
       name_objects(scratch, cells, things.object, things.structure, things.object_total, recall, past);
   stage("labels");
-  paint_pixels(device, image, cells, facets, things, ids, labels);
+  paint_pixels(device, depth, cells, facets, things, ids, labels);
   return stance;
 }
 

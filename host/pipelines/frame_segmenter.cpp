@@ -1,7 +1,5 @@
 #include "host/pipelines/frame_segmenter.hpp"
 
-#include <stdexcept>
-
 #include "host/pipelines/frame_method.hpp"
 #include "host/pipelines/frame_result.hpp"
 #include "kernels/pixels/lifting.hpp"
@@ -50,49 +48,27 @@ class DeviceFrameSegmenter final : public FrameSegmenter {
       : options_(options), own_device_(std::make_unique<Device>(which)), device_(*own_device_) {}
   ~DeviceFrameSegmenter() override { device_.abandon(); }
 
-  void enqueue(const RgbdView& frame, RgbdResult& result) override {
+  void label(const RgbdView& frame, RgbdResult& result) override {
     frame.validate();
-    if (queued_ - finished_ == kMostInFlight)
-      throw std::invalid_argument("too many frames are in flight; finish one first");
-    or_abandon([&] { queue(frame, result, flights_[queued_ % kMostInFlight]); });
-    ++queued_;
-  }
-
-  void finish() override {
-    if (queued_ == finished_) throw std::invalid_argument("no frame is in flight");
-    Flight& flight = flights_[finished_ % kMostInFlight];
-    or_abandon([&] {
-      if (finished_ >= arrived_ && !options_.stages) {
+    try {
+      queue(frame, result);
+      if (options_.stages) {
+        for (const Lap& lap : device_.finish_stages()) result.stages.push_back({lap.stage, lap.seconds});
+      } else {
         device_.wait();
-        arrived_ = queued_;
       }
-      complete_result(flight.findings, options_, *flight.result);
-    });
-    ++finished_;
+      complete_result(findings_, options_, result);
+    } catch (...) {
+      device_.abandon();  // what is queued may refer to memory that has gone with the frame
+      kept_.reset();
+      throw;
+    }
   }
 
   void forget() override { has_last_ = false; }
   std::string device_name() const override { return device_.name(); }
 
  private:
-  struct Flight {
-    RgbdResult* result = nullptr;
-    FrameFindings findings;
-  };
-
-  /// A failed frame must leave nothing queued, since that may refer to memory that has gone with it.
-  template <class Job>
-  void or_abandon(const Job& job) {
-    try {
-      job();
-    } catch (...) {
-      device_.abandon();
-      finished_ = arrived_ = queued_;
-      kept_.reset();
-      throw;
-    }
-  }
-
   void stage(const char* name) {
     if (options_.stages) device_.begin_stage(name);
   }
@@ -104,26 +80,26 @@ class DeviceFrameSegmenter final : public FrameSegmenter {
     Arena& kept = kept_.emplace(device_);
     camera_ = frame.camera.depth;
     rays_ = needs_rays ? cast_rays(kept, camera_) : PixelRays{};
-    past_ = Past::make(kept, CellGrid::over({camera_.width, camera_.height, {}, {}, {}, {}, 1}));
+    past_ = Past::make(kept, CellGrid::over(camera_.width, camera_.height, 1));
     has_last_ = false;
   }
 
-  void queue(const RgbdView& frame, RgbdResult& result, Flight& flight) {
+  void queue(const RgbdView& frame, RgbdResult& result) {
     stage("lifting");
     adapt_to(frame);
-    flight.result = &result;
     result.width = camera_.width;
     result.height = camera_.height;
     result.stages.clear();
     const std::size_t pixels = frame.pixels();
     Arena arena(device_);
-    const PixelImage image =
-        lift_pixels(arena, frame, rays_, options_.points || options_.rules == Rules::kPaper);
+    const DepthImage depth = decode_depth(arena, frame, rays_);
+    const bool lifts = uses_color(options_) || options_.shapes || options_.height || options_.grid;
+    const PixelImage image = lifts ? lift_pixels(arena, frame, depth, uses_color(options_)) : PixelImage{};
     const PixelLabels labels{output(arena, result.part, pixels), output(arena, result.object, pixels),
                              output(arena, result.structure, pixels)};
     const auto features = output(arena, result.features, options_.features ? kPaperFeatures * pixels : 0);
     const StanceHints hints = stance_hints(frame.hints, has_last_ ? &last_hints_ : nullptr);
-    const auto stance = label_frame(arena, image, options_, hints, past_, labels, features);
+    const auto stance = label_frame(arena, depth, image, options_, hints, past_, labels, features);
     has_last_ = options_.carry_over;
     last_hints_ = frame.hints;
 
@@ -133,7 +109,7 @@ class DeviceFrameSegmenter final : public FrameSegmenter {
     const auto grid = output(arena, result.grid.cells, std::size_t{side} * side);
     const auto xyz = output(arena, result.xyz, options_.points ? 3 * pixels : 0);
     const auto rgb = output(arena, result.rgb, options_.points ? 3 * image.rgb.size() : 0);
-    const auto tally = tally_pixels(arena, image, labels);
+    const auto tally = tally_pixels(arena, depth, labels);
     const Summaries summaries =
         options_.shapes ? summarise_objects(arena, image, labels, stance) : Summaries{};
     if (options_.height) measure_heights(device_, image, stance, heights);
@@ -144,8 +120,7 @@ class DeviceFrameSegmenter final : public FrameSegmenter {
     const auto bring = [&](auto span, auto* host) {
       if (!span.empty()) fetch(device_, span, host);
     };
-    FrameFindings& findings = flight.findings;
-    findings.objects.resize(summaries.objects.size());
+    findings_.objects.resize(summaries.objects.size());
     bring(labels.part, result.part.data());
     bring(labels.object, result.object.data());
     bring(labels.structure, result.structure.data());
@@ -154,21 +129,15 @@ class DeviceFrameSegmenter final : public FrameSegmenter {
     bring(grid, result.grid.cells.data());
     bring(xyz, result.xyz.data());
     bring(rgb, result.rgb.data());
-    bring(stance, &findings.stance);
-    bring(tally.valid_pixels, &findings.valid_pixels);
-    bring(tally.floor_object, &findings.floor_object);
-    bring(summaries.objects, findings.objects.data());
-    bring(summaries.total, &findings.object_total);
-    // A device keeps one list of stage times, so timed frames do not overlap.
-    if (options_.stages) {
-      for (const Lap& lap : device_.finish_stages()) result.stages.push_back({lap.stage, lap.seconds});
-    }
+    bring(stance, &findings_.stance);
+    bring(tally.valid_pixels, &findings_.valid_pixels);
+    bring(tally.floor_object, &findings_.floor_object);
+    bring(summaries.objects, findings_.objects.data());
+    bring(summaries.total, &findings_.object_total);
   }
 
   RgbdOptions options_;
-  std::array<Flight, kMostInFlight> flights_;
-  u64 queued_ = 0, arrived_ = 0, finished_ = 0;  ///< counts of frames; one wait brings all that are queued
-
+  FrameFindings findings_;
   std::unique_ptr<Device> own_device_;
   Device& device_;
   std::optional<Arena> kept_;

@@ -87,7 +87,9 @@ ROOMCUT_KERNEL Column read_column(View<WallCell> cells, const Facade& facade, i3
     found.seen |= u64{seen} << y;
     found.seen_across |= u64{seen_across} << y;
     found.seen_upward |= u64{seen_upward} << y;
-    for (u32 cue = 0; cue < cues; ++cue) {
+    ROOMCUT_UNROLL_ON_GPU
+    for (u32 cue = 0; cue < kCues; ++cue) {
+      if (cue == cues) break;
       const u64 upright = seen_across ? judge_edge(static_cast<Cue>(cue), across) : 0;
       const u64 level = seen_upward ? judge_edge(static_cast<Cue>(cue), upward) : 0;
       found.edges[cue].left |= (upright & 1) << y;
@@ -128,21 +130,25 @@ ROOMCUT_HD float share_of(u64 rows, const Rectangle& rectangle) {
 
 /// The columns between a left and a right side, counted row by row.
 struct Band {
-  Array<u8, kMostRows> bottoms, tops, seen;
+  Span<u32> counts;  ///< a byte each for bottoms, tops and cells seen
   i32 columns;
 
-  ROOMCUT_HD void add(const Column& column, Cue cue, i32 rows) {
+  ROOMCUT_KERNEL i32 bottoms(i32 y) const { return static_cast<u8>(counts[y]); }
+  ROOMCUT_KERNEL i32 tops(i32 y) const { return static_cast<u8>(counts[y] >> 8); }
+  ROOMCUT_KERNEL i32 seen(i32 y) const { return static_cast<u8>(counts[y] >> 16); }
+
+  ROOMCUT_KERNEL void add(const Column& column, Cue cue, i32 rows) {
+    const Edges edges = column.edges[cue];
     for (i32 y = 0; y < rows; ++y) {
-      bottoms[y] += has(column.edges[cue].bottom, y);
-      tops[y] += has(column.edges[cue].top, y);
-      seen[y] += has(column.seen_upward, y);
+      counts.set(y, counts[y] + u32{has(edges.bottom, y)} + (u32{has(edges.top, y)} << 8) +
+                        (u32{has(column.seen_upward, y)} << 16));
     }
     ++columns;
   }
 
   /// Sets the bottom and the top that score most, in one pass. `upright(y)` is both sides' vote in a row.
   template <class Upright>
-  ROOMCUT_HD void close(Rectangle& rectangle, i32 rows, i32 least_side, const Upright& upright) const {
+  ROOMCUT_KERNEL void close(Rectangle& rectangle, i32 rows, i32 least_side, const Upright& upright) const {
     float sides = 0;        // of the rows under `top`
     float lower_sides = 0;  // of those up to the highest bottom that it allows
     float best_start = -HUGE_VALF;
@@ -151,22 +157,22 @@ struct Band {
       const i32 bottom = top - least_side;
       if (bottom < 0) continue;
       lower_sides += upright(bottom);
-      const float start = votes_of(bottoms[bottom], seen[bottom], columns) - lower_sides;
+      const float start = votes_of(bottoms(bottom), seen(bottom), columns) - lower_sides;
       if (start > best_start) {
         best_start = start;
         best_bottom = bottom;
       }
-      const float score = best_start + sides + votes_of(tops[top], seen[top], columns);
+      const float score = best_start + sides + votes_of(tops(top), seen(top), columns);
       if (score > rectangle.score) rectangle = {score, rectangle.left, rectangle.right, best_bottom, top};
     }
   }
 
   /// Whether the rectangle's bottom and top bear it out. `least_score` is for one with all four sides.
-  ROOMCUT_HD bool confirms(const Rectangle& rectangle, float least_score) const {
+  ROOMCUT_KERNEL bool confirms(const Rectangle& rectangle, float least_score) const {
     const auto width = static_cast<float>(columns);
-    const i32 bottom = bottoms[rectangle.bottom];
-    const i32 top = tops[rectangle.top];
-    const i32 denied = greatest(seen[rectangle.bottom] - bottom, seen[rectangle.top] - top);
+    const i32 bottom = bottoms(rectangle.bottom);
+    const i32 top = tops(rectangle.top);
+    const i32 denied = greatest(seen(rectangle.bottom) - bottom, seen(rectangle.top) - top);
     return static_cast<float>(greatest(bottom, top)) > kSideShown * width &&
            static_cast<float>(denied) < (1 - kLastSideShown) * width &&
            rectangle.score > (2 * least(bottom, top) > columns ? least_score : 2 * least_score);
@@ -188,18 +194,20 @@ ROOMCUT_KERNEL Rectangle with_extent(Rectangle found, View<Column> columns, Cue 
       middle_of_edge(found.left, 1, [&](i32 x) { return share_of(columns[x].edges[cue].left, found); }),
       middle_of_edge(found.right, -1, [&](i32 x) { return share_of(columns[x].edges[cue].right, found); })};
   found.height = {
-      middle_of_edge(found.bottom, 1, [&](i32 y) { return static_cast<float>(band.bottoms[y]) / width; }),
-      middle_of_edge(found.top, -1, [&](i32 y) { return static_cast<float>(band.tops[y]) / width; })};
+      middle_of_edge(found.bottom, 1, [&](i32 y) { return static_cast<float>(band.bottoms(y)) / width; }),
+      middle_of_edge(found.top, -1, [&](i32 y) { return static_cast<float>(band.tops(y)) / width; })};
   return found;
 }
 
-/// `columns` are one wall's.
-ROOMCUT_KERNEL Rectangle trace_outline(View<Column> columns, i32 left, i32 rows, float cell_m, Cue cue) {
+/// `columns` are one wall's, and `tally` is room for a word a row.
+ROOMCUT_KERNEL Rectangle trace_outline(View<Column> columns, i32 left, i32 rows, float cell_m, Cue cue,
+                                       Span<u32> tally) {
   const i32 least_side = greatest(round_to_int(kLeastSideM / cell_m), 3);
   const u64 left_edge = columns[left].edges[cue].left;
   Rectangle best{};
   if (!has_run(left_edge, least_side)) return best;
-  Band band{};
+  for (i32 y = 0; y < rows; ++y) tally.set(y, 0);
+  Band band{tally, 0};
   for (i32 right = left + 1; right < least(static_cast<i32>(columns.count()), left + kMostColumns); ++right) {
     const u64 right_edge = columns[right].edges[cue].right;
     if (right - left >= least_side && has_run(left_edge & right_edge, least_side - 1)) {
@@ -222,20 +230,23 @@ ROOMCUT_KERNEL Rectangle trace_outline(View<Column> columns, i32 left, i32 rows,
   return best;
 }
 
-ROOMCUT_KERNEL Rectangle trace_curtain(View<Column> columns, i32 left, i32 rows, float cell_m) {
+ROOMCUT_KERNEL Rectangle trace_curtain(View<Column> columns, i32 left, i32 rows, float cell_m,
+                                       Span<u32> tally) {
   const i32 least_side = round_to_int(kLeastCurtainSideM / cell_m);
   if (static_cast<i32>(2 * count_bits(columns[left].folded)) < least_side) return {};
   const i32 end = least(static_cast<i32>(columns.count()), left + kMostColumns - 2);
   Rectangle best{0, left, left, 0, 0};
-  Array<float, kMostRows> votes{};
+  for (i32 y = 0; y < rows; ++y) tally.set(y, 0);
   for (i32 right = left; right < end && right - best.right <= round_to_int(kLongestFlatM / cell_m); ++right) {
     const Column& column = columns[right];
     Rectangle run{};
     for (i32 y = 0; y < rows; ++y) {
-      votes[y] += has(column.folded, y) ? 1 - kFoldedShare
-                  : has(column.seen, y) ? -kFoldedShare
-                                        : -kHiddenFoldVote;
-      run = {greatest(run.score, 0.F) + votes[y], left, right, run.score > 0 ? run.bottom : y, y};
+      const float vote = has(column.folded, y) ? 1 - kFoldedShare
+                         : has(column.seen, y) ? -kFoldedShare
+                                               : -kHiddenFoldVote;
+      const float votes = bits_as<float>(tally[y]) + vote;
+      tally.set(y, bits_as<u32>(votes));
+      run = {greatest(run.score, 0.F) + votes, left, right, run.score > 0 ? run.bottom : y, y};
       if (run.score > best.score) best = run;
     }
   }
@@ -263,6 +274,7 @@ View<Rectangle> trace_outlines(Arena& arena, const Elevation& elevation, bool us
   const auto traced = arena.make<Rectangle>(wall.size());
   Arena scratch(device);
   const auto columns = scratch.make<Column>(wall.size());
+  const auto tallies = scratch.make<u32>(wall.size() * kMostRows);
   const u32 cues = use_color ? kCues : kColor;
   device.for_each(wall.count(), [=] ROOMCUT_KERNEL(u32 c) {
     if (wall[c] == kNone) return;
@@ -274,9 +286,11 @@ View<Rectangle> trace_outlines(Arena& arena, const Elevation& elevation, bool us
     const Facade facade = elevation.facade[wall[c]];
     const View<Column> own = columns.slice(facade.first_column, static_cast<u32>(facade.columns));
     const auto left = static_cast<i32>(c - facade.first_column);
-    Rectangle best = trace_curtain(own, left, facade.rows, elevation.cell_m);
+    const Span<u32> tally = tallies.slice(std::size_t{c} * kMostRows, kMostRows);
+    Rectangle best = trace_curtain(own, left, facade.rows, elevation.cell_m, tally);
     for (u32 cue = 0; cue < cues && best.score < kCurtainBonus; ++cue) {
-      const Rectangle found = trace_outline(own, left, facade.rows, elevation.cell_m, static_cast<Cue>(cue));
+      const Rectangle found =
+          trace_outline(own, left, facade.rows, elevation.cell_m, static_cast<Cue>(cue), tally);
       if (found.score > best.score) best = found;
     }
     traced.set(c, best);

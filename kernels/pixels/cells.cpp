@@ -1,15 +1,10 @@
 #include "kernels/pixels/cells.hpp"
 
+#include "kernels/pixels/averaging.hpp"
+
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
-/// A gap of this share of a cell's range of depth parts two surfaces.
-constexpr float kPartingGap = 0.4F;
-/// The share of a cell's pixels that it needs. Fewer do where depth is sparse, but not on the rim of a hole.
-constexpr float kLeastFilled = 1 / 3.F;
-constexpr float kLeastFilledIfSparse = 1 / 8.F;
-/// Depth is not sparse beside a cell that is this full.
-constexpr float kDense = 0.625F;
 /// Depth's noise grows faster with range than a cell does, so from here normals reach 2 cells, then 3.
 constexpr float kTwoCellsFromM = 1.3F;
 constexpr float kThreeCellsFromM = 2;
@@ -18,55 +13,6 @@ constexpr float kCellsAnImage = 160 * 120;
 constexpr float kNearestPlaneM = 0.1F;
 /// Steps of inverse depth that differ by less than this share lie on one plane.
 constexpr float kEvenSteps = 0.3F;
-
-struct Gathered {
-  Vec3 sum{0, 0, 0};
-  float count = 0, nearest = kFarthestM, farthest = 0;
-};
-
-/// The pixels of a cell whose depth is over `from` and at most `to`.
-ROOMCUT_KERNEL Gathered gather(const PixelImage& image, const Tile& tile, float from, float to) {
-  Gathered all;
-  tile.for_each([&](std::size_t i) {
-    const float z = image.z[i];
-    if (z <= from || z > to) return;
-    all.sum = all.sum + Vec3{image.x[i], image.y[i], z};
-    all.count += 1;
-    all.nearest = least(all.nearest, z);
-    all.farthest = greatest(all.farthest, z);
-  });
-  return all;
-}
-
-void average_pixels(Device& device, const PixelImage& image, CellGrid grid, Span<Vec3> point,
-                    Span<u8> mixed) {
-  Arena scratch(device);
-  const auto filled = scratch.make<float>(grid.count());
-  for_each_pixel(device, grid.columns, grid.rows, [=] ROOMCUT_KERNEL(Pixel at) {
-    const Tile tile = Tile::of(image, grid.side, at);
-    Gathered most = gather(image, tile, 0, kFarthestM);
-    const bool jumps = most.farthest - most.nearest > grid.jump_m(most.nearest);
-    if (jumps) {
-      // Only a gap parts two surfaces: a floor seen edge-on spans as much, but evenly.
-      const float middle = (most.nearest + most.farthest) / 2;
-      const Gathered near = gather(image, tile, 0, middle);
-      const Gathered far = gather(image, tile, middle, kFarthestM);
-      if (far.nearest - near.farthest > kPartingGap * (most.farthest - most.nearest))
-        most = near.count >= far.count ? near : far;
-    }
-    const float share = most.count / static_cast<float>(tile.width * tile.height);
-    const bool enough = share >= kLeastFilledIfSparse;
-    filled.set(at.index, share);
-    point.set(at.index, enough ? most.sum * (1 / most.count) : Vec3{0, 0, 0});
-    mixed.set(at.index, jumps ? 1 : 0);
-  });
-  for_each_pixel(device, grid.columns, grid.rows, [=] ROOMCUT_KERNEL(Pixel at) {
-    if (filled[at.index] >= kLeastFilled || filled[at.index] < kLeastFilledIfSparse) return;
-    around(grid, at, [&](u32 c) {
-      if (filled[c] >= kDense) point.set(at.index, Vec3{0, 0, 0});
-    });
-  });
-}
 
 /// Whether the cell `c`, at `place` of `size` along a row or column, lies on one surface with the next.
 ROOMCUT_KERNEL bool continues(CellGrid grid, View<Vec3> point, u32 c, u32 stride, u32 place, u32 size) {
@@ -142,16 +88,15 @@ View<Vec3> estimate_normals(Arena& arena, CellGrid grid, View<Vec3> point, View<
 
 }  // namespace
 
-CellGrid CellGrid::over(const PixelImage& image) {
+CellGrid CellGrid::over(u32 width, u32 height, float focal) {
   const auto side =
-      static_cast<u32>(greatest(1, round_to_int(sqrtf(static_cast<float>(image.pixels()) / kCellsAnImage))));
-  return {side, (image.width + side - 1) / side, (image.height + side - 1) / side,
-          static_cast<float>(side) / image.focal};
+      static_cast<u32>(greatest(1, round_to_int(sqrtf(static_cast<float>(width * height) / kCellsAnImage))));
+  return {side, (width + side - 1) / side, (height + side - 1) / side, static_cast<float>(side) / focal};
 }
 
-PixelCells make_cells(Arena& arena, const PixelImage& image) {
+PixelCells make_cells(Arena& arena, const DepthImage& image) {
   Device& device = arena.device();
-  const CellGrid grid = CellGrid::over(image);
+  const CellGrid grid = CellGrid::over(image.width, image.height, image.focal);
   const auto point = arena.make<Vec3>(grid.count());
   const auto mixed = arena.make<u8>(grid.count());
   const auto flags = arena.make<u8>(grid.count());

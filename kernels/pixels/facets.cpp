@@ -7,9 +7,11 @@ namespace {
 constexpr float kScatterASide = 0.025F;
 /// Merges that use less than this share of that are equally good, so that many happen in a round.
 constexpr float kNegligibleShare = 0.02F;
-constexpr u32 kRounds = 14;
+constexpr u32 kRounds = 11;
 /// The variance of normals in an even square: 6 degrees within 1 m, rising to twice that at 2 m.
 constexpr float kEvenVariance = 0.012F;
+/// How far a cell's normal may be from that of the seed that it joins: 16 degrees.
+constexpr float kSeedTurn = 0.283F;
 /// A facet's points outweigh its cells' normals once it is wider than this many times the noise.
 constexpr float kWidthInNoises = 3;
 
@@ -67,9 +69,26 @@ ROOMCUT_KERNEL bool is_even(const PixelCells& cells, u32 column, u32 row, u32 si
   return variance < kEvenVariance * clamped(squared(cells.point[first].z), 1.F, 4.F);
 }
 
-/// The first cell of the even square of 4, 2 or 1 that each cell lies in. Most of an image is even, so this
-/// spares the contraction its dearest rounds.
-View<u32> find_even_squares(Arena& arena, const PixelCells& cells) {
+/// A cell outside the even squares joins the seed to its left or above it, if it faces as that seed's first
+/// cell does.
+ROOMCUT_KERNEL u32 leader_of(const PixelCells& cells, View<u32> corner, u32 c, bool has_left,
+                             bool has_above) {
+  u32 leader = c;
+  float least_turn = squared(kSeedTurn);
+  const auto consider = [&](u32 other, u32 side) {
+    const u32 first = (cells.flags[other] & side) != 0 && other != c ? corner[other] : c;
+    const float turn = first != c ? squared(cells.normal[first] - cells.normal[c]) : least_turn;
+    leader = turn < least_turn ? first : leader;
+    least_turn = least(least_turn, turn);
+  };
+  consider(has_left ? c - 1 : c, PixelCells::kLinkedRight);
+  consider(has_above ? c - cells.grid.columns : c, PixelCells::kLinkedDown);
+  return leader;
+}
+
+/// The first cell of each cell's seed: an even square of 4 or 2, or cells alike within a square of 4. Most of
+/// an image is even, so this spares the contraction its dearest rounds.
+View<u32> find_seeds(Arena& arena, const PixelCells& cells) {
   const CellGrid grid = cells.grid;
   const auto corner = arena.make<u32>(grid.count());
   for_each_pixel(arena.device(), (grid.columns + 3) / 4, (grid.rows + 3) / 4, [=] ROOMCUT_KERNEL(Pixel at) {
@@ -83,7 +102,9 @@ View<u32> find_even_squares(Arena& arena, const PixelCells& cells) {
       for (u32 row = top; row < least(top + 2, grid.rows); ++row) {
         for (u32 column = left; column < least(left + 2, grid.columns); ++column) {
           const u32 c = row * grid.columns + column;
-          corner.set(c, shared == kNone && cells.valid(c) ? c : shared);
+          corner.set(c, shared == kNone && cells.valid(c)
+                            ? leader_of(cells, corner, c, column % 4 != 0, row % 4 != 0)
+                            : shared);
         }
       }
     }
@@ -109,22 +130,22 @@ Facets grow_facets(Arena& arena, const PixelCells& cells) {
   Device& device = arena.device();
   const u32 size = cells.grid.count();
   Arena scratch(device);
-  const auto corner = find_even_squares(scratch, cells);
-  const Ranges squares = lay_out(scratch, size, [=] ROOMCUT_KERNEL(u32 c) { return corner[c] == c; });
-  const auto square = scratch.make<u32>(size);
+  const auto corner = find_seeds(scratch, cells);
+  const Ranges firsts = lay_out(scratch, size, [=] ROOMCUT_KERNEL(u32 c) { return corner[c] == c; });
+  const auto seed = scratch.make<u32>(size);
   const auto seeds = scratch.filled<Heading>(size);
   device.sum_by(size, seeds, [=] ROOMCUT_KERNEL(u32 c, Adder<Heading> add) {
-    const u32 own = corner[c] == kNone ? kNone : squares.begin(corner[c]);
-    square.set(c, own);
+    const u32 own = corner[c] == kNone ? kNone : firsts.begin(corner[c]);
+    seed.set(c, own);
     if (own != kNone)
       add(own, {1, (cells.normal[c] * 4096).as<i32>(), static_cast<i32>(cells.point[c].z * 256)});
   });
-  const CellLinks sides =
-      link_groups(scratch, cells, square, true, [] ROOMCUT_KERNEL(u32, u32, bool) { return Border{1, 1}; });
+  const auto seams = link_groups<Border>(scratch, cells, seed, true,
+                                         [] ROOMCUT_KERNEL(u32, u32, bool) { return Border{1, 1}; });
   const auto root = make_indices(scratch, size);
-  const auto used = squares.total();
+  const auto used = firsts.total();
   const auto headings =
-      contract(scratch, sides.links, sides.borders, root, kRounds, SameHeading{seeds}, {used, sides.count});
+      contract(scratch, seams.links, seams.sides, root, kRounds, SameHeading{seeds}, {used, seams.count});
 
   const Ranges roots =
       lay_out(arena, size, [=] ROOMCUT_KERNEL(u32 s) { return s < used[0] && root[s] == s; });
@@ -133,7 +154,7 @@ Facets grow_facets(Arena& arena, const PixelCells& cells) {
   const auto moments = arena.filled<Moments>(size);
   const auto facet = arena.make<Facet>(size);
   device.sum_by(size, moments, [=] ROOMCUT_KERNEL(u32 c, Adder<Moments> add) {
-    const u32 own = square[c] == kNone ? kNone : roots.begin(root[square[c]]);
+    const u32 own = seed[c] == kNone ? kNone : roots.begin(root[seed[c]]);
     of_cell.set(c, own);
     if (own != kNone) add(own, moments_of(cells.point[c]));
   });

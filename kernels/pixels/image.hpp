@@ -36,34 +36,6 @@ struct Pixel {
   std::size_t index;
 };
 
-/// A small rectangle of an image.
-struct Tile {
-  std::size_t first, stride;
-  u32 width, height;
-
-  /// The one at `at` among squares of `side` pixels, cut to the image.
-  ROOMCUT_HD static Tile of(const PixelImage& image, u32 side, Pixel at) {
-    const u32 column = at.column * side;
-    const u32 row = at.row * side;
-    return {std::size_t{row} * image.width + column, image.width, least(side, image.width - column),
-            least(side, image.height - row)};
-  }
-  template <class Body>
-  ROOMCUT_KERNEL void for_each(const Body& body) const {
-    // Known bounds let the compiler unroll the cells of the commonest image, 640 x 480.
-    if (width == 4 && height == 4) return over(4, 4, body);
-    over(width, height, body);
-  }
-
- private:
-  template <class Body>
-  ROOMCUT_KERNEL void over(u32 columns, u32 rows, const Body& body) const {
-    for (u32 row = 0; row < rows; ++row) {
-      for (u32 column = 0; column < columns; ++column) body(first + row * stride + column);
-    }
-  }
-};
-
 /// Calls `kernel(pixel)` for each one. A group takes a run of a row, so no index is divided and the CPU
 /// can vectorise the run.
 template <class Kernel>

@@ -9,6 +9,7 @@ using u16 = std::uint16_t;
 
 constexpr u32 kUndistortionRounds = 20;
 constexpr float kRayTolerancePixels = 0.25F;
+constexpr float kNoRay = 2 * kFarthestM / kNearestM;
 constexpr float kKinectFocalPerColumn = 525.F / 640;
 
 struct Point2 {
@@ -47,60 +48,74 @@ struct Lens {
     }
     const Point2 at = distorted(p);
     const float miss = fabsf(at.x - seen.x) * fx + fabsf(at.y - seen.y) * fy;
-    return miss < kRayTolerancePixels ? p : Point2{kNaN, kNaN};
+    return miss < kRayTolerancePixels ? p : Point2{kNoRay, kNoRay};
   }
 };
 
-struct Points {
-  Span<float> x, y, z;
-
-  ROOMCUT_KERNEL void set(std::size_t i, Vec3 p) const {
-    // No branch, so that the loop is vectorised. NaN fails each comparison.
-    const int near = static_cast<int>(fabsf(p.x) < kFarthestM) & static_cast<int>(fabsf(p.y) < kFarthestM) &
-                     static_cast<int>(p.z < kFarthestM) & static_cast<int>(p.z > kNearestM);
-    x.set(i, near != 0 ? p.x : 0);
-    y.set(i, near != 0 ? p.y : 0);
-    z.set(i, near != 0 ? p.z : 0);
-  }
-};
-
-template <class Stored, class Decode>
-void lift_depth(Device& device, const RgbdView& frame, PixelRays rays, Points points, Decode decode) {
-  Arena scratch(device);
-  const auto depth = scratch.borrow(std::span(static_cast<const Stored*>(frame.depth), frame.pixels()));
-  for_each_pixel(device, frame.camera.depth.width, frame.camera.depth.height, [=] ROOMCUT_KERNEL(Pixel at) {
-    const float z = decode(depth[at.index]);
-    points.set(at.index, {rays.x[at.index] * z, rays.y[at.index] * z, z});
-  });
+/// NaN is not.
+ROOMCUT_HD bool in_range(Vec3 p) {
+  return both(both(fabsf(p.x) < kFarthestM, fabsf(p.y) < kFarthestM), both(p.z<kFarthestM, p.z> kNearestM));
 }
 
-void lift_points(Device& device, const RgbdView& frame, PixelRays rays, Points points) {
-  if (frame.xyz != nullptr) {
-    Arena scratch(device);
-    const auto xyz = scratch.borrow(std::span(frame.xyz, 3 * frame.pixels()));
-    device.for_each(points.z.count(),
-                    [=] ROOMCUT_KERNEL(u32 i) { points.set(i, xyz.read_as<Vec3>(std::size_t{3} * i)); });
-    return;
-  }
+Span<float> make_padded(Arena& arena, std::size_t size) {
+  const auto values = arena.make<float>(size + DepthImage::kPadding);
+  fill(arena.device(), values.slice(size, DepthImage::kPadding), 0.F);
+  return values;
+}
+
+DepthImage split_cloud(Arena& arena, const RgbdView& frame) {
+  Arena scratch(arena.device());
+  const auto xyz = scratch.borrow(std::span(frame.xyz, 3 * frame.pixels()));
+  const auto x = make_padded(arena, frame.pixels());
+  const auto y = make_padded(arena, frame.pixels());
+  const auto z = make_padded(arena, frame.pixels());
+  arena.device().for_each(static_cast<u32>(frame.pixels()), [=] ROOMCUT_KERNEL(u32 i) {
+    const auto p = xyz.read_as<Vec3>(std::size_t{3} * i);
+    x.set(i, in_range(p) ? p.x : 0);
+    y.set(i, in_range(p) ? p.y : 0);
+    z.set(i, in_range(p) ? p.z : 0);
+  });
+  const Intrinsics& size = frame.camera.depth;
+  const PixelRays coordinates{x, y, size.width, arena.filled<float>(size.height)};
+  return {size.width,  size.height, z,
+          coordinates, true,        kKinectFocalPerColumn * static_cast<float>(size.width)};
+}
+
+template <class Stored, class Decode>
+View<float> decode_each(Arena& arena, const RgbdView& frame, const PixelRays& rays, Decode decode) {
+  Arena scratch(arena.device());
+  const auto stored = scratch.borrow(std::span(static_cast<const Stored*>(frame.depth), frame.pixels()));
+  const auto depths = make_padded(arena, frame.pixels());
+  const u32 width = frame.camera.depth.width;
+  for_each_pixel(arena.device(), width, frame.camera.depth.height, [=] ROOMCUT_KERNEL(Pixel at) {
+    const float z = decode(stored[at.index]);
+    const std::size_t ray = at.index - at.row * (width - rays.stride);
+    const bool kept = in_range({rays.x[ray] * z, (rays.y[ray] + rays.down[at.row]) * z, z});
+    depths.set(at.index, bits_as<float>(bits_as<i32>(z) & -static_cast<i32>(kept)));  // with no branch
+  });
+  return depths;
+}
+
+View<float> decode_metres(Arena& arena, const RgbdView& frame, const PixelRays& rays) {
   const auto metres = static_cast<float>(1 / frame.camera.depth_units_per_m);
   switch (frame.camera.encoding) {
     case DepthEncoding::kUint16:
-      return lift_depth<u16>(device, frame, rays, points, [=] ROOMCUT_KERNEL(u16 stored) {
+      return decode_each<u16>(arena, frame, rays, [=] ROOMCUT_KERNEL(u16 stored) {
         return static_cast<float>(stored == 0xFFFF ? 0 : stored) * metres;
       });
     case DepthEncoding::kFloatMetres:
-      return lift_depth<float>(device, frame, rays, points,
-                               [] ROOMCUT_KERNEL(float stored) { return stored; });
+      return decode_each<float>(arena, frame, rays, [] ROOMCUT_KERNEL(float stored) { return stored; });
     case DepthEncoding::kSunRgbd:
-      return lift_depth<u16>(device, frame, rays, points, [] ROOMCUT_KERNEL(u16 stored) {
+      return decode_each<u16>(arena, frame, rays, [] ROOMCUT_KERNEL(u16 stored) {
         return static_cast<float>((stored >> 3 | stored << 13) & 0xFFFF) * 0.001F;
       });
     case DepthEncoding::kKinectDisparity:
-      return lift_depth<u16>(device, frame, rays, points, [] ROOMCUT_KERNEL(u16 stored) {
+      return decode_each<u16>(arena, frame, rays, [] ROOMCUT_KERNEL(u16 stored) {
         const float z = 1 / (3.3309495F - 0.0030711F * static_cast<float>(stored));
         return stored == 0 || stored >= 1084 ? 0 : z;
       });
   }
+  return {};
 }
 
 ROOMCUT_KERNEL u32 color_at(View<u8> rgb, u32 pixel) {
@@ -135,25 +150,37 @@ View<u32> lift_colors(Arena& arena, const RgbdView& frame, const PixelImage& ima
 
 PixelRays cast_rays(Arena& arena, const Intrinsics& camera) {
   const Lens lens = Lens::of(camera);
-  const u32 rounds = camera.distortion == Distortion{} ? 0 : kUndistortionRounds;
-  const auto x = arena.make<float>(std::size_t{lens.width} * lens.height);
-  const auto y = arena.make<float>(x.size());
-  for_each_pixel(arena.device(), lens.width, lens.height, [=] ROOMCUT_KERNEL(Pixel at) {
-    const Point2 ray = lens.ray(at.column, at.row, rounds);
+  const bool distorts = camera.distortion != Distortion{};
+  const u32 rows = distorts ? lens.height : 1;
+  const auto x = make_padded(arena, std::size_t{lens.width} * rows);
+  const auto y = make_padded(arena, std::size_t{lens.width} * rows);
+  const auto down = arena.make<float>(lens.height);
+  for_each_pixel(arena.device(), lens.width, rows, [=] ROOMCUT_KERNEL(Pixel at) {
+    const Point2 ray = lens.ray(at.column, at.row, distorts ? kUndistortionRounds : 0);
     x.set(at.index, ray.x);
-    y.set(at.index, ray.y);
+    y.set(at.index, distorts ? ray.y : 0);
   });
-  return {x, y};
+  arena.device().for_each(
+      lens.height, [=] ROOMCUT_KERNEL(u32 row) { down.set(row, distorts ? 0 : lens.ray(0, row, 0).y); });
+  return {x, y, distorts ? lens.width : 0, down};
 }
 
-PixelImage lift_pixels(Arena& arena, const RgbdView& frame, PixelRays rays, bool with_color) {
+DepthImage decode_depth(Arena& arena, const RgbdView& frame, const PixelRays& rays) {
+  if (frame.xyz != nullptr) return split_cloud(arena, frame);
   const Intrinsics& camera = frame.camera.depth;
-  const Points points{arena.make<float>(frame.pixels()), arena.make<float>(frame.pixels()),
-                      arena.make<float>(frame.pixels())};
-  lift_points(arena.device(), frame, rays, points);
-  const float focal = frame.xyz != nullptr ? kKinectFocalPerColumn * static_cast<float>(camera.width)
-                                           : static_cast<float>(camera.fx);
-  PixelImage image{camera.width, camera.height, points.x, points.y, points.z, {}, focal};
+  return {camera.width, camera.height, decode_metres(arena, frame, rays),
+          rays,         false,         static_cast<float>(camera.fx)};
+}
+
+PixelImage lift_pixels(Arena& arena, const RgbdView& frame, const DepthImage& depth, bool with_color) {
+  const auto x = arena.make<float>(depth.pixels());
+  const auto y = arena.make<float>(depth.pixels());
+  for_each_pixel(arena.device(), depth.width, depth.height, [=] ROOMCUT_KERNEL(Pixel at) {
+    const Vec3 p = depth.point(at.column, at.row);
+    x.set(at.index, p.x);
+    y.set(at.index, p.y);
+  });
+  PixelImage image{depth.width, depth.height, x, y, depth.z.slice(0, depth.pixels()), {}, depth.focal};
   if (with_color && frame.rgb != nullptr) image.rgb = lift_colors(arena, frame, image);
   return image;
 }

@@ -24,8 +24,6 @@ struct Samples {
 /// A point at this depth that is farther behind a plane is no part of it, even on a bent or tilted fit.
 ROOMCUT_HD constexpr float clearly_behind_m(float z) { return 0.05F + 0.03F * z; }
 
-ROOMCUT_HD constexpr bool both(bool a, bool b) { return (static_cast<u32>(a) & static_cast<u32>(b)) != 0; }
-
 inline Samples take_samples(Arena& arena, const PixelCells& cells, const Facets& facets,
                             const Recall& recall) {
   const u32 columns = (cells.grid.columns + 1) / 2;

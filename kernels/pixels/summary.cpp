@@ -54,7 +54,7 @@ u32 count_strips(const PixelImage& image) { return (image.width + kStrip - 1) / 
 void orient_objects(Device& device, const PixelImage& image, PixelLabels labels, View<Stance> stance,
                     Slots slots, View<u32> kinds, Span<ObjectSummary> objects) {
   Arena scratch(device);
-  const u32 stride = 2 * CellGrid::over(image).side;
+  const u32 stride = 2 * CellGrid::over(image.width, image.height, image.focal).side;
   const u32 columns = (image.width + stride - 1) / stride;
   const auto directions = scratch.make<Vec3>(std::size_t{2} * kTurns);
   device.for_each(directions.count(), [=] ROOMCUT_KERNEL(u32 d) {
@@ -99,12 +99,12 @@ void orient_objects(Device& device, const PixelImage& image, PixelLabels labels,
 
 }  // namespace
 
-Tally tally_pixels(Arena& arena, const PixelImage& image, PixelLabels labels) {
+Tally tally_pixels(Arena& arena, const DepthImage& image, PixelLabels labels) {
   const auto valid_pixels = arena.filled<u32>(1);
   const auto floor_object = arena.filled<i32>(1);
   arena.device().for_each_group(image.height, [=] ROOMCUT_KERNEL(Group & group, u32 row) {
     const std::size_t first = std::size_t{row} * image.width;
-    const i32 valid = group.sum(image.width, [&](u32 i) { return image.valid(first + i) ? 1 : 0; });
+    const i32 valid = group.sum(image.width, [&](u32 i) { return image.z[first + i] > 0 ? 1 : 0; });
     const i32 floor = group.max(image.width, 0, [&](u32 i) {
       return labels.object[first + i] * (labels.structure[first + i] == kFloor ? 1 : 0);
     });

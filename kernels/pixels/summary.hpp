@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/core/bounds.hpp"
-#include "kernels/pixels/image.hpp"
+#include "kernels/pixels/depth.hpp"
 #include "kernels/pixels/stance.hpp"
 
 namespace roomcut::ROOMCUT_TARGET {
@@ -12,7 +12,7 @@ struct Tally {
   View<i32> floor_object;  ///< the highest id on the floor; 0 if no pixel is
 };
 
-Tally tally_pixels(Arena& arena, const PixelImage& image, PixelLabels labels);
+Tally tally_pixels(Arena& arena, const DepthImage& image, PixelLabels labels);
 
 struct ObjectSummary {
   u32 id, structure, pixels;

@@ -31,6 +31,8 @@ ROOMCUT_HD bool is_convex(const Facet& a, const Facet& b, Vec3 seam) {
   return dot(turn, to_a - to_b) > 0;
 }
 
+enum class Seam : u8 { kOpen, kConcave, kConvex };
+
 struct Piece {
   u32 weight;
   u32 structure;
@@ -86,29 +88,34 @@ Things find_things(Arena& arena, const PixelCells& cells, const Facets& facets, 
   Device& device = arena.device();
   const u32 size = cells.grid.count();
   Arena scratch(device);
-  const CellLinks sides =
-      link_groups(scratch, cells, facets.of_cell, false, [=] ROOMCUT_KERNEL(u32 a, u32 b, bool linked) {
+  const auto touches =
+      link_groups<Seam>(scratch, cells, facets.of_cell, false, [=] ROOMCUT_KERNEL(u32 a, u32 b, bool linked) {
         const Vec3 seam = (cells.point[a] + cells.point[b]) * 0.5F;
-        const bool convex =
-            linked && is_convex(facets.facet[facets.of_cell[a]], facets.facet[facets.of_cell[b]], seam);
-        return Border{1, convex ? 1U : 0U};
+        return !linked ? Seam::kOpen
+               : is_convex(facets.facet[facets.of_cell[a]], facets.facet[facets.of_cell[b]], seam)
+                   ? Seam::kConvex
+                   : Seam::kConcave;
       });
-  const CellLinks touches =
-      link_groups(scratch, cells, facets.of_cell, false,
-                  [] ROOMCUT_KERNEL(u32, u32, bool linked) { return Border{1, linked ? 1U : 0U}; });
+  const Count links{touches.count, touches.links.count()};
+  const auto convex = scratch.make<Border>(touches.links.size());
+  const auto linked = scratch.make<Border>(touches.links.size());
+  device.for_each(links, [=] ROOMCUT_KERNEL(u32 e) {
+    convex.set(e, {1, touches.sides[e] == Seam::kConvex ? 1U : 0U});
+    linked.set(e, {1, touches.sides[e] != Seam::kOpen ? 1U : 0U});
+  });
   const ByCells by_cells{facets.facet, enclosure.structure};
   const auto root = scratch.make<u32>(size);
   device.for_each(facets.count(), [=] ROOMCUT_KERNEL(u32 f) { root.set(f, enclosure.leader[f]); });
-  contract(scratch, sides.links, sides.borders, root, kConvexRounds, Convex{by_cells},
-           {facets.total, sides.count});
+  contract(scratch, touches.links, convex, root, kConvexRounds, Convex{by_cells},
+           {facets.total, touches.count});
   join_across_occlusions(device, cells, facets, enclosure.structure, root);
-  const auto weight = contract(scratch, touches.links, touches.borders, root, kCrumbRounds,
+  const auto weight = contract(scratch, touches.links, linked, root, kCrumbRounds,
                                Crumbs{by_cells, static_cast<float>(size)}, {facets.total, touches.count});
 
   // Within an object, each large facet is a part and takes the small ones around it.
-  const auto inner = scratch.make<Border>(touches.borders.size());
-  device.for_each({touches.count, inner.count()}, [=] ROOMCUT_KERNEL(u32 e) {
-    inner.set(e, root[touches.links[e].a] == root[touches.links[e].b] ? touches.borders[e] : Border{});
+  const auto inner = scratch.make<Border>(linked.size());
+  device.for_each(links, [=] ROOMCUT_KERNEL(u32 e) {
+    inner.set(e, root[touches.links[e].a] == root[touches.links[e].b] ? linked[e] : Border{});
   });
   const auto part_root = scratch.make<u32>(size);
   device.for_each(facets.count(), [=] ROOMCUT_KERNEL(u32 f) {

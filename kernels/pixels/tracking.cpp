@@ -42,18 +42,36 @@ struct Shift {
 
 /// How well each shift fits, in the high half, over the shift's number; the best of them.
 View<u64> find_shift(Arena& arena, const PixelCells& cells, View<Trace> traces) {
+  Device& device = arena.device();
   const CellGrid grid = cells.grid;
   const auto best = arena.filled<u64>(1);
-  arena.device().for_each_group(kShiftsASide * kShiftsASide, [=] ROOMCUT_KERNEL(Group & group, u32 number) {
-    const Shift shift = Shift::numbered(number);
-    i32 both = 0;  // valid probes in the low half, unchanged ones in the high
-    for (u32 row = 0; row < grid.rows; row += kProbeStride) {
-      both += group.sum((grid.columns + kProbeStride - 1) / kProbeStride, [&](u32 i) {
-        const float z = cells.point[row * grid.columns + i * kProbeStride].z;
-        const u32 source = shift.source(grid, i * kProbeStride, row);
-        return (z > 0 ? 1 : 0) + (source != kNone && unchanged(z, traces[source].z) ? 1 << 16 : 0);
-      });
-    }
+  Arena scratch(device);
+  // The probes' depths, and the last frame's in a sheet for each shift of columns and phase of rows. A shift
+  // then compares two runs of memory. The sheets have a margin of rows above and below.
+  constexpr u32 kMargin = (kShiftsASide / 2 * kShiftStep + kProbeStride - 1) / kProbeStride;
+  const u32 columns = (grid.columns + kProbeStride - 1) / kProbeStride;
+  const u32 rows = (grid.rows + kProbeStride - 1) / kProbeStride;
+  const u32 sheet_rows = rows + 2 * kMargin;
+  const auto now = scratch.make<float>(std::size_t{columns} * rows);
+  const auto before = scratch.make<float>(std::size_t{columns} * sheet_rows * kProbeStride * kShiftsASide);
+  for_each_pixel(device, columns, rows, [=] ROOMCUT_KERNEL(Pixel at) {
+    now.set(at.index, cells.point[(at.row * grid.columns + at.column) * kProbeStride].z);
+  });
+  for_each_pixel(device, columns, sheet_rows * kProbeStride * kShiftsASide, [=] ROOMCUT_KERNEL(Pixel at) {
+    const u32 sheet = at.row / sheet_rows;
+    const Shift shift{Shift::numbered(sheet / kProbeStride).columns, static_cast<i32>(sheet % kProbeStride)};
+    const u32 source =
+        shift.source(grid, at.column * kProbeStride, (at.row % sheet_rows - kMargin) * kProbeStride);
+    before.set(at.index, source == kNone ? 0 : traces[source].z);
+  });
+  device.for_each_group(kShiftsASide * kShiftsASide, [=] ROOMCUT_KERNEL(Group & group, u32 number) {
+    const u32 down = kMargin * kProbeStride + static_cast<u32>(Shift::numbered(number).rows);
+    const u32 sheet = number % kShiftsASide * kProbeStride + down % kProbeStride;
+    const std::size_t first = std::size_t{sheet * sheet_rows + down / kProbeStride} * columns;
+    // Valid probes in the low half, unchanged ones in the high.
+    const i32 both = group.sum(now.count(), [&](u32 i) {
+      return (now[i] > 0 ? 1 : 0) + (unchanged(now[i], before[first + i]) ? 1 << 16 : 0);
+    });
     const float share = static_cast<float>(both >> 16) / static_cast<float>(greatest(both & 0xFFFF, 1));
     group.once([&] { best.atomic_max(0, pack(ordered(share), number)); });
   });

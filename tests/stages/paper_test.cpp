@@ -27,7 +27,8 @@ class Paper : public DeviceTest {
     return bytes;
   }
   PixelImage lift(const rooms::Shot& shot) {
-    return lift_pixels(arena, shot.view(), cast_rays(arena, shot.camera.depth), true);
+    return lift_pixels(arena, shot.view(),
+                       decode_depth(arena, shot.view(), cast_rays(arena, shot.camera.depth)), true);
   }
 
   std::mt19937 random{1};
@@ -194,8 +195,7 @@ TEST_F(Paper, WholeMethodNeverWaitsAndGivesTheCpusLabels) {
 
     RgbdResult expected;
     const auto cpu = on_cpu::make_frame_segmenter(3, {.rules = Rules::kPaper});
-    cpu->enqueue(shot.view(), expected);
-    cpu->finish();
+    cpu->label(shot.view(), expected);
     EXPECT_TRUE(std::ranges::equal(download(device, labels.object), expected.object));
     EXPECT_TRUE(std::ranges::equal(download(device, labels.structure), expected.structure));
     EXPECT_EQ(expected.objects.empty(), blind);

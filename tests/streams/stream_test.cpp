@@ -44,7 +44,7 @@ struct Gate {
 class Echo final : public FrameSegmenter {
  public:
   explicit Echo(Gate* gate) : gate_(gate) {}
-  void enqueue(const RgbdView& frame, RgbdResult& result) override {
+  void label(const RgbdView& frame, RgbdResult& result) override {
     if (gate_ != nullptr) {
       gate_->entered.release();
       gate_->open.acquire();
@@ -53,7 +53,6 @@ class Echo final : public FrameSegmenter {
     result.continues = std::exchange(continues_, true);
     if (result.object[0] == kBadDepth) throw Error("a bad frame");
   }
-  void finish() override {}
   void forget() override { continues_ = false; }
   std::string device_name() const override { return "echo"; }
 
@@ -161,8 +160,7 @@ TEST_P(Clip, StreamOutlivesItsEngineAndLabelsAsOneFrameAtATimeDoes) {
   StreamResult found;
   RgbdResult expected;
   for (const rooms::Shot& shot : shots) {
-    alone->enqueue(shot.view(), expected);
-    alone->finish();
+    alone->label(shot.view(), expected);
     EXPECT_TRUE(stream.pop(found));
     EXPECT_GT(found.objects.size(), 3U);
     EXPECT_TRUE(found.part == expected.part && found.object == expected.object &&

@@ -3,6 +3,25 @@
 #include "kernels/core/moments.hpp"
 
 namespace roomcut::ROOMCUT_TARGET::paper {
+namespace {
+
+/// The last 24 pairs of grey levels, a byte each. A matrix of counts would not stay in a GPU's registers.
+struct PairsSeen {
+  static constexpr u64 kOnes = 0x0101010101010101;
+  static constexpr u64 kNoPairs = 64 * kOnes;
+
+  Triple<u64> bytes{kNoPairs, kNoPairs, kNoPairs};
+
+  /// How often `pair`, which is under 64, has come before.
+  ROOMCUT_HD i32 add(u32 pair) {
+    const auto equal = [&](u64 word) { return (128 * kOnes - (word ^ pair * kOnes)) & 128 * kOnes; };
+    const u32 before = count_bits(equal(bytes.x) | equal(bytes.y) >> 1 | equal(bytes.z) >> 2);
+    bytes = {bytes.x << 8 | pair, bytes.y << 8 | bytes.x >> 56, bytes.z << 8 | bytes.y >> 56};
+    return static_cast<i32>(before);
+  }
+};
+
+}  // namespace
 
 View<u8> find_values(Arena& arena, PixelImage image) {
   if (image.rgb.empty()) return arena.filled<u8>(image.pixels());
@@ -69,7 +88,7 @@ View<Texture> measure_texture(Arena& arena, PixelImage image, View<u8> values) {
   for_each_pixel(arena.device(), image.width, image.height, [=] ROOMCUT_KERNEL(Pixel pixel) {
     const u32 first = pixel.column - least(pixel.column, u32{kReach});
     const u32 last = least(pixel.column + kReach, image.width - 1);
-    Array<u8, kLevels * kLevels> matrix{};
+    PairsSeen seen;
     i32 pairs = 0, a_sum = 0, b_sum = 0, aa = 0, bb = 0, ab = 0, entries_squared = 0;
     float closeness = 0;
     for (u32 row = pixel.row - least(pixel.row, u32{kReach});
@@ -77,7 +96,7 @@ View<Texture> measure_texture(Arena& arena, PixelImage image, View<u8> values) {
       for (u32 i = row * image.width + first; i < row * image.width + last; ++i) {
         const i32 a = values[i] / (256 / kLevels);
         const i32 b = values[i + 1] / (256 / kLevels);
-        entries_squared += 2 * matrix[static_cast<u32>(a * kLevels + b)]++ + 1;
+        entries_squared += 2 * seen.add(static_cast<u32>(a * kLevels + b)) + 1;
         closeness += 1 / (1 + fabsf(static_cast<float>(a - b)));
         ++pairs;
         a_sum += a;
