@@ -4,21 +4,22 @@ import argparse
 import json
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from PIL import Image
 
 from compare import positive
-from processes import Command, Cost, measure, run
+from processes import Command, Cost, in_scratch, measure, run
 from tables import markdown
 
 PCL, DEFAULT, PAPER = "PCL organised", "roomcut", "roomcut --preset paper"
 PRESETS = {DEFAULT: "default", PAPER: "paper"}
-TARGET_TIMES_AS_FAST = 5
+TARGET_TIMES_AS_FAST = 10
 TARGET_PAPER_TIMES_AS_LONG = 3
 TARGET_GROWTH = 1.05
+JPEG_QUALITY = 90
 
 
 def listed(recording: Path, kind: str) -> list[Path]:
@@ -43,6 +44,15 @@ def replay(recording: Path, frames: int, folder: Path) -> Path:
     return folder
 
 
+def with_jpeg_colour(recording: Path, folder: Path) -> Path:
+    """A copy whose colour is stored as most cameras store it."""
+    copy = replay(recording, min(len(listed(recording, kind)) for kind in ("depth", "rgb")), folder)
+    for link in sorted(copy.glob("rgb_*.png")):
+        Image.open(link).convert("RGB").save(link.with_suffix(".jpg"), quality=JPEG_QUALITY)
+    (copy / "rgb.txt").write_text((copy / "rgb.txt").read_text().replace(".png", ".jpg"))
+    return copy
+
+
 class Bench:
     def __init__(self, options: argparse.Namespace, work: Path) -> None:
         self.options = options
@@ -56,6 +66,7 @@ class Bench:
         camera = json.loads(self.report.read_text())["camera"]
         self.lens = [camera["depth"][key] for key in ("fx", "fy", "cx", "cy")]
         self.units_a_metre = camera["depth_scale"]
+        self.source = with_jpeg_colour(self.source, work / "jpeg")
         self.clip = replay(self.source, options.frames, work / "clip")
 
     def roomcut(self, recording: Path, name: str, output: str) -> Command:
@@ -101,9 +112,13 @@ def print_results(bench: Bench) -> None:
         rows.append([name, *(f"{figure:.1f}" for figure in figures)])
     print(markdown(rows), end="\n\n")
 
-    fast, slow = seconds[PCL] / seconds[DEFAULT], seconds[PAPER] / seconds[PCL]
+    pcl_ms = median(turn[PCL][1][0] for turn in turns)
+    fast, slow = pcl_ms * options.frames / (1000 * seconds[DEFAULT]), seconds[PAPER] / seconds[PCL]
     target = TARGET_TIMES_AS_FAST
-    print(f"Default: {fast:.2f}x as fast as PCL; target at least {target}x: {verdict(fast >= target)}")
+    print(
+        f"Default, as a whole process: {fast:.2f}x as fast as PCL's segmenting alone (p50); "
+        f"target at least {target}x: {verdict(fast >= target)}"
+    )
     target = TARGET_PAPER_TIMES_AS_LONG
     print(f"Paper: {slow:.1f}x as long as PCL; target at most {target}x: {verdict(slow <= target)}")
     short, long = bench.peak_bytes()
@@ -123,13 +138,7 @@ def main() -> int:
     parser.add_argument("--long", type=positive, default=10_000, help="over how many memory must stay flat")
     parser.add_argument("--repeats", type=positive, default=3)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        try:
-            print_results(Bench(options, Path(work)))
-        except (OSError, RuntimeError) as error:
-            print(error, file=sys.stderr)
-            return 1
-    return 0
+    return in_scratch(lambda work: print_results(Bench(options, work)))
 
 
 if __name__ == "__main__":
