@@ -20,7 +20,7 @@ constexpr float kLowestCeilingM = 1.7F;
 /// A sheet's own surfels, and the creases along it, reach two steps from it.
 class Storey {
  public:
-  Storey(const Profile& profile, std::size_t sheet, float step_m, bool lowest)
+  Storey(const StepProfile& profile, std::size_t sheet, float step_m, bool lowest)
       : profile_(profile),
         floor_(profile.sheets[sheet]),
         step_m_(step_m),
@@ -167,7 +167,7 @@ class Storey {
     return slab != nullptr ? slab : topmost;
   }
 
-  const Profile& profile_;
+  const StepProfile& profile_;
   const ProfileSheet& floor_;
   float step_m_;
   bool lowest_;
@@ -180,7 +180,7 @@ class Storey {
 
 }  // namespace
 
-Cues read_cues(const Profile& profile, std::size_t floor_sheet, float step_m) {
+Cues read_cues(const StepProfile& profile, std::size_t floor_sheet, float step_m) {
   Cues mean{};
   float surfels = 0;
   for (std::optional<std::size_t> floor = floor_sheet; floor;) {

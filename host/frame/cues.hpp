@@ -35,6 +35,6 @@ using Cues = std::array<float, kCueCount>;
 
 /// For the storey that a sheet would be the floor of. Those of the ceiling and the content are averaged
 /// with the storeys above.
-Cues read_cues(const Profile& profile, std::size_t floor_sheet, float step_m);
+Cues read_cues(const StepProfile& profile, std::size_t floor_sheet, float step_m);
 
 }  // namespace roomcut

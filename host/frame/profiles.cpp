@@ -37,7 +37,7 @@ std::vector<ProfileSheet> find_sheets(const StepCounts& level, float surfels) {
 }
 
 /// Counts the columns along axis `d` of `cells`.
-void count_columns(const std::vector<Cell>& cells, const CellBox& box, std::size_t d, Profile& profile) {
+void count_columns(const std::vector<Cell>& cells, const CellBox& box, std::size_t d, StepProfile& profile) {
   struct Column {
     std::int16_t foot = kProfileSteps, head = -1;
     u32 sheets = 0;
@@ -74,7 +74,7 @@ void count_columns(const std::vector<Cell>& cells, const CellBox& box, std::size
 
 }  // namespace
 
-void Profile::reverse() {
+void StepProfile::reverse() {
   for (StepCounts* counts :
        {&all, &level, &content, &feet, &heads, &by_foot, &by_head, &span_by_foot, &span_by_head})
     std::ranges::reverse(*counts);
@@ -86,8 +86,8 @@ void Profile::reverse() {
   for (ProfileSheet& sheet : sheets) sheet.step = kProfileSteps - 1 - sheet.step;
 }
 
-std::array<Profile, 3> draw_profiles(const Sketch& sketch, const std::array<Vec3, 3>& directions) {
-  std::array<Profile, 3> profiles;
+std::array<StepProfile, 3> draw_profiles(const Sketch& sketch, const std::array<Vec3, 3>& directions) {
+  std::array<StepProfile, 3> profiles;
   std::vector<Cell> cells;
   CellBox box;
   float slanted = kFewSurfels * static_cast<float>(sketch.surfels.size());

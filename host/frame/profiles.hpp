@@ -19,7 +19,7 @@ struct ProfileSheet {
 };
 
 /// What lies at each step along a direction.
-struct Profile {
+struct StepProfile {
   StepCounts all = StepCounts(kProfileSteps);
   StepCounts level = StepCounts(kProfileSteps);    ///< the surfels that face along it
   StepCounts content = StepCounts(kProfileSteps);  ///< those on no great sheet of any direction
@@ -37,6 +37,6 @@ struct Profile {
   void reverse();
 };
 
-std::array<Profile, 3> draw_profiles(const Sketch& sketch, const std::array<Vec3, 3>& directions);
+std::array<StepProfile, 3> draw_profiles(const Sketch& sketch, const std::array<Vec3, 3>& directions);
 
 }  // namespace roomcut

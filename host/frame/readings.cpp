@@ -46,7 +46,7 @@ float score_spacing(float spacing_m) { return -7 * ramp(spacing_m, 0.085F, 0.25F
 
 std::vector<Reading> weigh_readings(const Sketch& sketch, const std::array<Vec3, 3>& directions) {
   std::vector<Reading> readings;
-  const auto weigh = [&](const Profile& profile, Vec3 up) {
+  const auto weigh = [&](const StepProfile& profile, Vec3 up) {
     for (std::size_t floor = 0; floor < least(profile.sheets.size(), kFloorsTried); ++floor) {
       for (const Unit unit : {Unit::kMetre, Unit::kCentimetre, Unit::kMillimetre, Unit::kFoot, Unit::kInch}) {
         const auto metres = static_cast<float>(metres_in(unit));

@@ -14,9 +14,12 @@ std::atomic<std::size_t> allocations{0};
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming,
 // readability-inconsistent-declaration-parameter-name)
-void* operator new(std::size_t bytes) {
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
   ++allocations;
-  if (void* const block = std::malloc(bytes + 1)) return block;
+  return std::malloc(bytes + 1);
+}
+void* operator new(std::size_t bytes) {
+  if (void* const block = operator new(bytes, std::nothrow)) return block;
   throw std::bad_alloc();
 }
 void operator delete(void* block) noexcept { std::free(block); }
