@@ -53,7 +53,7 @@ struct OnePart {
   using Node = Bulk;
   using Shape = Cluster;
   static constexpr u32 kRounds = 28;
-  static constexpr float kSlightGrowth = 0.25F;
+  static constexpr float kSlightGrowth = 0.1F;
   // What a join must score falls from this to 0 over these rounds.
   static constexpr float kFirstScore = 3;
   static constexpr float kWaryRounds = 14;

@@ -10,7 +10,7 @@ namespace roomcut::ROOMCUT_TARGET {
 struct BrickTable {
   Vec3i low;
   Triple<u32> size;  ///< zero for no box
-  KeyTable others;
+  KeyTable others;   ///< it may have no slots once all bricks are known to be in the box
 
   ROOMCUT_HD u32 boxed() const { return size.x * size.y * size.z; }
   ROOMCUT_HD u32 slots() const { return boxed() + others.slots(); }
@@ -27,7 +27,7 @@ struct BrickTable {
   /// The brick's slot, which may hold nothing, or kNone.
   ROOMCUT_KERNEL u32 slot_of(Vec3i brick) const {
     const u32 slot = slot_in_box(brick);
-    return slot != kNone ? slot : after_box(others.find(cell_key(brick)));
+    return slot != kNone || others.slots() == 0 ? slot : after_box(others.find(cell_key(brick)));
   }
   ROOMCUT_KERNEL Vec3i brick_in(u32 slot) const {
     if (slot >= boxed()) return cell_of_key(others.keys[slot - boxed()]);

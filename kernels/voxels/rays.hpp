@@ -10,8 +10,8 @@ struct Hit {
 };
 
 /// The first occupied voxel that a ray meets within about `range`. Lengths are in voxels, and
-/// `direction` is a unit vector. It crosses an empty brick in one step, and may slip past the corner of a
-/// voxel.
+/// `direction` is a unit vector. It starts within four voxels of the scan's box. It crosses an empty brick in
+/// one step, and may slip past the corner of a voxel.
 ROOMCUT_KERNEL inline Hit cast_ray(const Bricks& bricks, Vec3 from, Vec3 direction, float range) {
   constexpr float kStep = 0.6F;
   constexpr float kPastTheFace = 0.02F;
@@ -30,6 +30,7 @@ ROOMCUT_KERNEL inline Hit cast_ray(const Bricks& bricks, Vec3 from, Vec3 directi
   for (float entry = 0; entry < range;) {
     const float exit = least(least(next_face.x, next_face.y), next_face.z);
     const u32 slot = bricks.table.slot_of(brick);
+    if (slot == kNone && bricks.table.others.slots() == 0) break;  // it has left the scan
     const u64 mask = slot == kNone ? 0 : bricks.mask_in_slot[slot];
     for (float at = entry + kPastTheFace; mask != 0 && at < exit;) {
       const u32 bit = Bricks::bit_of((shifted + direction * at).as<i32>());

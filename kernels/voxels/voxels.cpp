@@ -198,6 +198,7 @@ Bricks find_bricks(Arena& arena, const Points& points, const Survey& survey, Gri
           "it into tiles");
     }
     if (!fits) continue;
+    if (found.hashed_bricks == 0) table.others = {};
     arena.adopt(attempt);
     return number_bricks(arena, table, masks, static_cast<u32>(found.bricks));
   }

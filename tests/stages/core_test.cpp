@@ -139,6 +139,30 @@ Ranges ranges_of(Arena& arena, View<u32> sizes) {
   return lay_out(arena, sizes.count(), [=] ROOMCUT_KERNEL(u32 i) { return sizes[i]; });
 }
 
+/// How often each element was tested, plus ten times how often its body ran.
+Span<u32> visits_where(Arena& arena, View<u32> wanted) {
+  const auto visits = arena.filled<u32>(wanted.size());
+  const auto test = [=] ROOMCUT_KERNEL(u32 i) {
+    visits.set(i, visits[i] + 1);
+    return wanted[i] != 0;
+  };
+  const auto body = [=] ROOMCUT_KERNEL(u32 i) { visits.set(i, visits[i] + 10); };
+  arena.device().for_each(wanted.count(), where(test, body));
+  return visits;
+}
+
+TEST_F(Core, WhereRunsTheBodyOnceForEachElementThatPasses) {
+  Random random(7);
+  for (const u32 size : {1U, 511U, 513U, 20'000U}) {
+    std::vector<u32> wanted(size), expected(size);
+    for (u32 i = 0; i < size; ++i) {
+      wanted[i] = i > size / 2 ? 1 : random.below(2);
+      expected[i] = 1 + 10 * wanted[i];
+    }
+    EXPECT_EQ(get(visits_where(arena, arena.upload(wanted))), expected);
+  }
+}
+
 TEST_F(Core, RangesFollowEachOtherWithTheirSizes) {
   for (const u32 size : {0, 1, 33, 5000}) {
     const auto sizes = sample_values<u32>(size, 2);

@@ -133,6 +133,20 @@ TEST_F(Voxelizing, ASurveyFarTooSmallLosesNoVoxel) {
   expect_voxels_of(cloud, 0.02);
 }
 
+TEST_F(Voxelizing, BricksInsideAndOutsideTheSurveysBoxMakeTheSameVoxelsAndNeighbours) {
+  const Cloud cloud = random_cloud(5000, 1);
+  std::vector<std::vector<u32>> lists;
+  for (const double side_m : {0., 0.5, 2.}) {
+    scene.voxels =
+        voxelize(arena, import_points(arena, cloud.view()), {.size_m = {side_m, side_m, side_m}}, 0.08);
+    expect_voxels_of(cloud, 0.08);
+    EXPECT_EQ(scene.voxels.bricks.table.boxed() != 0, side_m > 0);
+    EXPECT_EQ(scene.voxels.bricks.table.others.slots() != 0, side_m < 2);
+    lists.push_back(get(find_neighbours(arena, scene.voxels).voxel));
+    EXPECT_EQ(lists.back(), lists.front());
+  }
+}
+
 TEST_F(Voxelizing, InvalidPointsAndPointsOffTheGridHaveNoVoxel) {
   Cloud cloud = random_cloud(50, 1);
   for (const Vec3d bad : {Vec3d{NAN, 0, 0}, Vec3d{0, HUGE_VAL, 0}, Vec3d{0, 0, -1e300}, Vec3d{1e7, 0, 0}})
