@@ -22,7 +22,7 @@ struct Judge {
     Array<Row, 2> sums{{rows[first_row + kInputs], {}}};
     const auto take = [&](u32 i, Row& sum) {
       const Row& row = rows[first_row + i];
-      for (u32 k = 0; k < kUnits; ++k) sum[k] = fmaf(inputs[i], row[k], sum[k]);
+      for (u32 k = 0; k < kUnits; ++k) sum[k] += inputs[i] * row[k];
     };
     ROOMCUT_UNROLL_ON_GPU
     for (u32 i = 0; i + 1 < kInputs; i += 2) {
