@@ -20,3 +20,11 @@ add_library(roomcut_cuda_device STATIC primitives.cu)
 set_target_properties(roomcut_cuda_device PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_link_libraries(roomcut_cuda_device PUBLIC roomcut_cuda_queue PRIVATE roomcut_flags)
 roomcut_add_stages(cuda)
+
+# Local memory and spills fail the build that is tested. Another release of ptxas, or another GPU, may assign
+# registers otherwise, which is no reason to refuse someone's build.
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL "90-real;75-virtual" AND CMAKE_CUDA_COMPILER_VERSION MATCHES "^13\\.0\\."
+   AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  target_compile_options(roomcut_cuda_stages PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error>")
+endif()

@@ -66,4 +66,36 @@ template <class T>
 using Span = BasicSpan<T, Memory>;
 using Count = BasicCount<Memory>;
 
+/// nvcc reads a memcpy's source byte by byte, whatever its type.
+template <class V>
+__device__ V read_words(const void* at) {
+  Array<u32, sizeof(V) / sizeof(u32)> words;
+#pragma unroll
+  for (u32 w = 0; w < sizeof(V) / sizeof(u32); ++w) words[w] = static_cast<const u32*>(at)[w];
+  return bits_as<V>(words);
+}
+
 }  // namespace roomcut::on_cuda
+
+namespace roomcut {
+
+template <>
+template <class V>
+__device__ V BasicSpan<const float, on_cuda::Memory>::read_as(std::size_t i) const {
+  return on_cuda::read_words<V>(data_ + i);
+}
+
+/// A scan's records are nearly always aligned.
+template <>
+template <class V>
+__device__ V BasicSpan<const u8, on_cuda::Memory>::read_as(std::size_t i) const {
+  if constexpr (sizeof(V) % sizeof(u32) == 0) {
+    if (reinterpret_cast<std::uintptr_t>(data_ + i) % sizeof(u32) == 0)
+      return on_cuda::read_words<V>(data_ + i);
+  }
+  V value;
+  memcpy(&value, data_ + i, sizeof(V));
+  return value;
+}
+
+}  // namespace roomcut
