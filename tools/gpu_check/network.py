@@ -24,20 +24,16 @@ class NetworkCheck:
         self.device = device
         self.roomcut = bundle / "bin/roomcut"
 
-    def native(self, *words: str | Path) -> str:
-        """Runs one of this machine's programs, without the bundle's libraries."""
-        return self.runner.command("env", f"LD_LIBRARY_PATH={os.environ.get('LD_LIBRARY_PATH', '')}", *words)
-
     def build(self) -> None:
         version, has_cuda, torch = (
-            self.native(sys.executable, "-c", FIND_TORCH).splitlines()[-1].split(" ", 2)
+            self.runner.native(sys.executable, "-c", FIND_TORCH).splitlines()[-1].split(" ", 2)
         )
         if self.device == "cuda" and has_cuda != "True":
             raise StepError(f"PyTorch {version} has no CUDA; run the check with a Python whose torch has")
         libraries = Path(torch, "lib/libtorch.so").resolve().parent
         headers = libraries.parent / "include"  # conda keeps them with the libraries, outside the package
         source = self.bundle / "source"
-        self.native(
+        self.runner.native(
             *shlex.split(os.environ.get("CXX", "c++")),
             *("-std=c++20", "-shared", "-fPIC", "-fvisibility=hidden", f"-I{source}"),
             *(f"-isystem{headers}", f"-isystem{headers}/torch/csrc/api/include"),

@@ -14,20 +14,22 @@ if ! grep -qs '_cuda$' "$build/device_tests.txt"; then
   echo "$build is not a CUDA build with tests; run \`make gpu-bundle\`." >&2
   exit 1
 fi
-mapfile -t tests <"$build/device_tests.txt"
+mapfile -t tests < <(grep '_cuda$' "$build/device_tests.txt")
 
 staging=$(mktemp -d "$build/gpu-check.XXXXXX")
 trap 'rm -rf "$staging"' EXIT
 bundle=$staging/gpu-check
 mkdir -p "$bundle/bin" "$bundle/lib"
 
-for program in roomcut roomcut_bench roomcut_floor_net "${tests[@]}"; do
+for program in roomcut roomcut_bench roomcut_floor_net roomcut_gpu_times "${tests[@]}"; do
   cp "$build/bin/$program" "$bundle/bin/"
   ldd "$build/bin/$program" | sed -n 's/^\s*\(\S*\) => \(.*\) (0x.*/\1 \2/p' | while read -r name path; do
     [[ $name =~ $c_library ]] || cp -L "$path" "$bundle/lib/$name"
   done
 done
-cp "$here"/*.py "$build/device_tests.txt" "$bundle/"
+strip "$bundle"/bin/* "$bundle"/lib/*
+cp "$here"/*.py "$bundle/"
+printf '%s\n' "${tests[@]}" >"$bundle/device_tests.txt"
 # libtorch is too large to pack, so the plug-in travels as source, for the other machine's PyTorch.
 mkdir -p "$bundle/lib/roomcut" "$bundle/source/host/net"
 cp "$here/../../models/floor.safetensors" "$bundle/lib/roomcut/"
@@ -37,7 +39,7 @@ git -C "$here" describe --always --dirty >"$bundle/revision.txt" || echo unknown
 tar -C "$staging" -czf "$staging/packed" gpu-check
 bytes=$(stat -c %s "$staging/packed")
 if ((bytes > max_bytes)); then
-  echo "The bundle has $bytes bytes, over the limit of $max_bytes; build it without debug information." >&2
+  echo "The bundle has $bytes bytes, over the limit of $max_bytes." >&2
   exit 1
 fi
 mv "$staging/packed" "$build/gpu-check.tar.gz"

@@ -13,10 +13,11 @@ from pathlib import Path
 
 from network import NetworkCheck
 from steps import Runner, Step, StepError
+from targets import TARGETS, time_target
 
 BUNDLE = Path(__file__).resolve().parent
 ROOMCUT = BUNDLE / "bin/roomcut"
-LIMIT_S = 450
+LIMIT_S = 540
 SKIPPED_STATUS = 77
 # Each holds a CUDA context, and a sanitizer's records besides.
 MAX_WORKERS = 6
@@ -56,11 +57,10 @@ class Check:
         self.runner.say(f"revision {revision}\n{self.runner.command(ROOMCUT, 'info')}")
 
     def test(self, name: str, *under: str) -> None:
-        needs_gpu = name.endswith("_cuda")
-        status = SKIPPED_STATUS if needs_gpu and self.rehearsal else 0
+        status = SKIPPED_STATUS if self.rehearsal else 0
         program = BUNDLE / "bin" / name
         output = self.runner.command(*under, program, "--gtest_brief=1", expected_status=status)
-        if needs_gpu and "[  SKIPPED ]" in output:
+        if "[  SKIPPED ]" in output:
             raise StepError("a test that needs a GPU was skipped")
 
     def segment(self, scan: Path, device: str, *options: str, under: tuple[str, ...] = ()) -> Path:
@@ -161,6 +161,8 @@ class Check:
 
         # Alone, and ahead of the sanitizers, which may use up the time.
         self.runner.run([("cold timings", self.time_cold), ("warm timings", self.time_warm)])
+        timed = partial(time_target, self.runner, BUNDLE, self.work, self.device)
+        self.runner.run([(f"time of {target.title}", partial(timed, target)) for target in TARGETS])
 
         steps = []
         for tool in SANITIZERS:
@@ -169,8 +171,7 @@ class Check:
                 steps.append((f"{tool} of frames, {name}", partial(self.sanitize_frames, tool, options)))
         for tool in SANITIZERS:
             for name in self.tests:
-                if name.endswith("_cuda"):
-                    steps.append((f"{tool} of {name}", partial(self.test, name, *self.sanitizer(tool))))
+                steps.append((f"{tool} of {name}", partial(self.test, name, *self.sanitizer(tool))))
         self.runner.run(steps, workers)
 
 

@@ -70,6 +70,10 @@ class Runner:
             raise StepError("\n".join([f"{end}: {line}", *output.splitlines()[-LINES_SHOWN:]]))
         return output
 
+    def native(self, *words: str | Path) -> str:
+        """Runs one of this machine's programs, without the bundle's libraries."""
+        return self.command("env", f"LD_LIBRARY_PATH={os.environ.get('LD_LIBRARY_PATH', '')}", *words)
+
     def run(self, steps: Sequence[tuple[str, Step]], workers: int = 1) -> None:
         with ThreadPoolExecutor(workers) as pool:
             list(pool.map(lambda step: self._run_one(*step), steps))

@@ -1,0 +1,2 @@
+add_executable(roomcut_gpu_times times.cpp)
+target_link_libraries(roomcut_gpu_times PRIVATE roomcut roomcut_flags roomcut_rooms roomcut_cuda_queue roomcut_fmt)
