@@ -91,7 +91,7 @@ class Scan:
             return lambda: np.save(path, np.rec.fromarrays(list(self.labels.values()), dtype=record))
         if path.endswith(".csv"):  # the nearest that Open3D has, which lacks the labels
             return lambda: check(o3d.io.write_point_cloud(f"{path}.xyzrgb", self.cloud))
-        fields = {"positions": self.xyz.astype(np.float32), "colors": self.rgb}
+        fields: dict[str, Any] = {"positions": self.xyz.astype(np.float32), "colors": self.rgb}
         cloud = o3d.t.geometry.PointCloud(
             {
                 name: o3d.core.Tensor(values.reshape(len(values), -1))

@@ -140,17 +140,17 @@ std::vector<relations::Hold> measure_holds(Device& device, const PointGrid& grid
     add(own.object, {base, own.bin.end - own.bin.begin});
   });
 
-  const auto probes = scratch.filled<SpotCounts>(objects.size());
   const KeyTable held_by = KeyTable::with_room(scratch, pairs);
-  const auto votes = scratch.filled<u32>(held_by.slots());
+  // Each slot's votes, and then each object's probes of its base and of its body.
+  const u32 first_probes = held_by.slots();
+  const auto counts = scratch.filled<u32>(first_probes + 2 * objects.size());
 
-  device.sum_by(grid.bins.count(), probes, [=] ROOMCUT_KERNEL(u32 b, Adder<SpotCounts> add) {
+  device.sum_by(grid.bins.count(), counts, [=] ROOMCUT_KERNEL(u32 b, Adder<u32> add) {
     const LooseBin own = loose[b];
     const double lowest = objects[own.object].extent.low.z;
     const auto vote = [&](u64 found, Holding how) {
       if (low_of(found) == kNone) return;
-      const u32 slot = held_by.insert(pack(own.object, low_of(found) * kHoldings + how));
-      votes.atomic_add(slot, 1);
+      add(held_by.insert(pack(own.object, low_of(found) * kHoldings + how)), 1);
     };
     const auto may_bear = [&](u32 object) {
       const shapes::Segment& other = objects[object];
@@ -164,7 +164,7 @@ std::vector<relations::Hold> measure_holds(Device& device, const PointGrid& grid
     for (u32 i = own.bin.begin; i < own.bin.end; ++i) {
       const PointGrid::Spot spot = grid.spots[i];
       if (in_base && spot.place().z <= own.base_top && spot.is_drawn(kHoldProbes, size.base)) {
-        add(own.object, {1, 0});
+        add(first_probes + 2 * own.object, 1);
         const u64 under = find_nearest(grid, own.block, spot.place(), {2 * touch_m, 0, rise_m}, may_bear);
         vote(under, kRestsOn);
         vote(low_of(under) != kNone ? under
@@ -173,25 +173,21 @@ std::vector<relations::Hold> measure_holds(Device& device, const PointGrid& grid
              kIsOver);
       }
       if (spot.is_drawn(kHoldProbes, size.body)) {
-        add(own.object, {0, 1});
+        add(first_probes + 2 * own.object + 1, 1);
         vote(find_nearest(grid, own.block, spot.place(), {2 * touch_m}, may_hang), kLiesAgainst);
       }
     }
   });
 
-  std::vector<SpotCounts> probes_of(objects.size());
-  std::vector<u32> votes_of(held_by.slots());
-  fetch(device, probes, probes_of.data());
-  fetch(device, votes, votes_of.data());
-
+  std::vector<u32> count_of(counts.size());
+  fetch(device, counts, count_of.data());
   const std::vector<u64> keys = download(device, held_by.keys);
   std::vector<relations::Hold> holds;
   for (std::size_t s = 0; s < keys.size(); ++s) {
-    if (votes_of[s] == 0) continue;
-    const SpotCounts of = probes_of[high_of(keys[s])];
+    if (count_of[s] == 0) continue;
     const auto how = static_cast<Holding>(low_of(keys[s]) % kHoldings);
-    holds.push_back({low_of(keys[s]) / kHoldings, high_of(keys[s]), how,
-                     1.0 * votes_of[s] / (how == kLiesAgainst ? of.body : of.base)});
+    const u32 probes = count_of[first_probes + 2 * high_of(keys[s]) + (how == kLiesAgainst ? 1 : 0)];
+    holds.push_back({low_of(keys[s]) / kHoldings, high_of(keys[s]), how, 1.0 * count_of[s] / probes});
   }
   std::sort(holds.begin(), holds.end(), [](const relations::Hold& a, const relations::Hold& b) {
     return pack(a.held, a.holder * kHoldings + a.how) < pack(b.held, b.holder * kHoldings + b.how);

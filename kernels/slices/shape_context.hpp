@@ -68,7 +68,7 @@ struct ShapeContexts {
       for (std::size_t w = 0; w < kWords - 1; ++w) {
         const float a = static_cast<float>(words[p * kWords + w] >> shift & 0xFF) * share;
         const float b = static_cast<float>(other.words[q * kWords + w] >> shift & 0xFF) * other_share;
-        sum += static_cast<i32>(squared(a - b) / greatest(a + b, 1e-6F) * (kCostOne / 2) + 0.5F);
+        sum += round_to_int(squared(a - b) / greatest(a + b, 1e-6F) * (kCostOne / 2));
       }
     }
     return sum;
