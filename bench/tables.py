@@ -21,7 +21,7 @@ class Target:
     bytes_a_point: float
 
 
-TARGETS = [Target(1_000_000, {LCCP: 50, PCL_PLANES: 12}, 64), Target(10_000_000, {LCCP: 30}, 40)]
+TARGETS = [Target(1_500_000, {LCCP: 50, PCL_PLANES: 12}, 64), Target(10_000_000, {LCCP: 30}, 40)]
 TARGET_TWO_THREADS = 1.7
 
 
@@ -74,7 +74,7 @@ def targets(results: dict[str, Results]) -> str:
         end = larger.points if larger else math.inf
         if not (scans := [scan for scan in ours.costs if scan.dense and target.points <= scan.points < end]):
             continue
-        size = f"of {target.points // 10**6}M points or more"
+        size = f"of {target.points / 1e6:g}M points or more"
         races = [(f"x {peer}", results[peer], ours, least) for peer, least in target.times_as_fast.items()]
         races.append(
             ("two threads over one", results[ON_THREADS[1]], results[ON_THREADS[2]], TARGET_TWO_THREADS)
