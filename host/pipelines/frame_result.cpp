@@ -50,7 +50,7 @@ u32 grid_side(const GridOptions& options) {
 
 void complete_result(const FrameFindings& findings, const RgbdOptions& options, RgbdResult& result) {
   const Stance& stance = findings.stance;
-  const Level floor = stance.floor_known != 0 ? stance.floor : Level{stance.up, 0};
+  const CameraPlane floor = stance.floor_known != 0 ? stance.floor : CameraPlane{stance.up, 0};
   result.valid_pixels = findings.valid_pixels;
   result.up = xyz_of(stance.up);
   result.continues = stance.continues != 0;

@@ -33,7 +33,7 @@ struct Evidence {
   float same_before;             ///< the share of it that had the same structure in the last frame
 };
 
-ROOMCUT_KERNEL Evidence weigh(Group& group, const Samples& samples, u32 f, Level plane, Vec3 up,
+ROOMCUT_KERNEL Evidence weigh(Group& group, const Samples& samples, u32 f, CameraPlane plane, Vec3 up,
                               u32 structure) {
   constexpr i32 kLeast = -(1 << 30);
   const auto most = [&](const auto& value) {
@@ -87,7 +87,7 @@ ROOMCUT_KERNEL u8 judge(Group& group, const Samples& samples, u32 f, const Facet
   const bool upright = fabsf(rise) < sin_deg(kMostWallTiltDeg);
   if ((!upright && rise > -cos_deg(kMostCeilingTiltDeg)) || facet.area_m2 < kLeastAreaM2 / 2) return kOther;
   const u8 structure = upright ? kWall : kCeiling;
-  const Level plane = Level::through(facet.fit.centre, facet.fit.normal);
+  const CameraPlane plane = CameraPlane::through(facet.fit.centre, facet.fit.normal);
   const Evidence evidence = weigh(group, samples, f, plane, stance.up, structure);
   // What was a wall a frame ago needs half the evidence to stay one, or it would flicker.
   const float ease = evidence.same_before > 0.5F ? 2 : 1;

@@ -68,9 +68,9 @@ ROOMCUT_KERNEL Expectation expect(const StanceHints& hints, const Recall& recall
 }
 
 /// The plane of a surface that is known to be about level: its own tilt counts as far as it is wide.
-ROOMCUT_HD Level level_of(const Fit& fit, Vec3 up) {
-  return Level::through(fit.centre,
-                        facing(thinnest_direction(fit.spread + all_but(up) * squared(kTellingWidthM)), up));
+ROOMCUT_HD CameraPlane level_of(const Fit& fit, Vec3 up) {
+  return CameraPlane::through(
+      fit.centre, facing(thinnest_direction(fit.spread + all_but(up) * squared(kTellingWidthM)), up));
 }
 
 ROOMCUT_HD void measure(Stance& stance, const Fit& floor) {
@@ -80,14 +80,15 @@ ROOMCUT_HD void measure(Stance& stance, const Fit& floor) {
 }
 
 /// The share of the valid samples that lie clearly under a plane, and by more than `depth_m`.
-ROOMCUT_KERNEL float share_beneath(Group& group, const Samples& samples, Level level, float depth_m = 0) {
+ROOMCUT_KERNEL float share_beneath(Group& group, const Samples& samples, CameraPlane level,
+                                   float depth_m = 0) {
   const float beneath = samples.count_if(group, [&](u32 i) {
     return level.height_of(samples.point(i)) < -greatest(clearly_behind_m(samples.z[i]), depth_m);
   });
   return beneath / (1 + samples.count_if(group, [&](u32 i) { return samples.z[i] > 0; }));
 }
 
-ROOMCUT_KERNEL bool is_underfoot(Group& group, const Samples& samples, Level level) {
+ROOMCUT_KERNEL bool is_underfoot(Group& group, const Samples& samples, CameraPlane level) {
   const u32 first = samples.count() - samples.count() / kLowRowsOneIn;
   const auto low = [&](u32 i) { return both(i >= first, samples.z[i] > 0); };
   const float on = samples.count_if(group, [&](u32 i) {
@@ -98,7 +99,7 @@ ROOMCUT_KERNEL bool is_underfoot(Group& group, const Samples& samples, Level lev
 
 /// The range of the nearest level surface of over `share` of the image that is a step under the floor, and by
 /// more than `slack_m`. kFarthestM if there is none.
-ROOMCUT_KERNEL float range_of_foot(Group& group, const Facets& facets, Level floor, float slack_m,
+ROOMCUT_KERNEL float range_of_foot(Group& group, const Facets& facets, CameraPlane floor, float slack_m,
                                    float share) {
   constexpr auto kNoneMm = static_cast<i32>(kFarthestM * 1000);
   const i32 mm = -group.max(facets.large_total[0], -kNoneMm, [&](u32 i) {
@@ -113,7 +114,7 @@ ROOMCUT_KERNEL float range_of_foot(Group& group, const Facets& facets, Level flo
   return static_cast<float>(mm) / 1000;
 }
 
-ROOMCUT_KERNEL bool shows_step(Group& group, const Facets& facets, Level floor) {
+ROOMCUT_KERNEL bool shows_step(Group& group, const Facets& facets, CameraPlane floor) {
   return range_of_foot(group, facets, floor, kNearEnoughM, 0) < kFarthestM;
 }
 
@@ -126,7 +127,7 @@ struct Merit {
 ROOMCUT_KERNEL Merit merit_of(Group& group, const Facets& facets, const Samples& samples, const Facet& facet,
                               Vec3 up, const Expectation& expected, bool up_given) {
   if (dot(facet.fit.normal, up) < cos_deg(expected.any ? kMostExpectedTiltDeg : kMostTiltDeg)) return {};
-  const Level level = level_of(facet.fit, up);
+  const CameraPlane level = level_of(facet.fit, up);
   if (level.offset_m < kNearestM) return {};
   // Furniture cuts a floor into pieces, and all of them count.
   const i32 cells = group.sum(facets.large_total[0], [&](u32 i) {
@@ -223,7 +224,7 @@ View<Stance> find_floor(Arena& arena, const Facets& facets, const Samples& sampl
       now.edge_height_m = past.stance[0].edge_height_m;
     } else if (!expected.given) {
       // What was taken for the floor is none once there is much to see under it.
-      const Level lowest{now.up, expected.height_m + expected.higher_slack_m};
+      const CameraPlane lowest{now.up, expected.height_m + expected.higher_slack_m};
       now.floor_known = expected.any && share_beneath(group, samples, lowest) < kMostBeneath ? 1 : 0;
     }
     const float range_m = range_of_foot(group, facets, now.floor, kLowerWithinM, kLeastFootShare);

@@ -8,7 +8,7 @@ namespace roomcut::ROOMCUT_TARGET {
 ROOMCUT_HD constexpr float floor_slack_m(float z) { return 0.012F * z + 1.5F * noise_m(z); }
 
 /// Whether a facet is a piece of the floor whose plane this is.
-ROOMCUT_HD inline bool lies_on_floor(const Facet& facet, Level floor) {
+ROOMCUT_HD inline bool lies_on_floor(const Facet& facet, CameraPlane floor) {
   constexpr float kMostTiltDeg = 41;
   const Fit& fit = facet.fit;
   const float off_m2 = fit.squared_distance_from(floor.normal * -floor.offset_m, floor.normal);

@@ -40,7 +40,7 @@ ROOMCUT_KERNEL bool in_one_plane(const Facets& facets, u32 first, u32 second) {
 ROOMCUT_KERNEL bool hidden_between(const PixelCells& cells, const Facets& facets, View<u32> root, u32 first,
                                    u32 second, Vec3 from, Vec3 to) {
   const Fit& fit = facets.facet[first].fit;
-  const Level plane = Level::through(fit.centre, fit.normal);
+  const CameraPlane plane = CameraPlane::through(fit.centre, fit.normal);
   const auto steps = static_cast<u32>(greatest(fabsf(to.x - from.x), fabsf(to.y - from.y))) + 1;
   u32 hidden = 0;
   for (u32 step = 0; step <= steps; ++step) {

@@ -6,11 +6,11 @@
 namespace roomcut {
 
 /// A plane whose unit normal faces the camera.
-struct Level {
+struct CameraPlane {
   Vec3 normal;
   float offset_m;
 
-  ROOMCUT_HD static Level through(Vec3 point, Vec3 normal) { return {normal, -dot(normal, point)}; }
+  ROOMCUT_HD static CameraPlane through(Vec3 point, Vec3 normal) { return {normal, -dot(normal, point)}; }
   ROOMCUT_HD float height_of(Vec3 point) const { return dot(normal, point) + offset_m; }
 };
 
@@ -26,7 +26,7 @@ ROOMCUT_HD inline GroundAxes ground_axes(Vec3 up) {
 
 struct Stance {
   Vec3 up;
-  Level floor;
+  CameraPlane floor;
   float height_m;  ///< of the camera, along `up`; a far sliver of floor tells this better than its own tilt
   u32 floor_known;
   u32 frames_unseen;  ///< since the floor was last measured
