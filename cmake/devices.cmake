@@ -14,7 +14,7 @@ set(ROOMCUT_strict_SUFFIX cpp)
 # name twice, and since the strict device is built likewise, any build with tests finds out. A sanitized build
 # saves time in the same way.
 function(roomcut_sources_for device target)
-  if(device STREQUAL "cpu" AND NOT (ROOMCUT_SANITIZE STREQUAL "thread" OR (ROOMCUT_SANITIZE AND target MATCHES "test")))
+  if(device STREQUAL "cpu" AND NOT ROOMCUT_SANITIZE)
     target_sources(${target} PRIVATE ${ARGN})
   else()
     set(folders "")

@@ -7,5 +7,5 @@ target_link_libraries(roomcut PRIVATE nlohmann_json::nlohmann_json)
 roomcut_link_c_library(roomcut deflate libdeflate.h)
 set_source_files_properties(nearest.cpp TARGET_DIRECTORY roomcut PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
 # These run once a file and are mostly library templates, which take twice as long to compile when optimised.
-set_source_files_properties(graph_reader.cpp TARGET_DIRECTORY roomcut PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(graph_reader.cpp TARGET_DIRECTORY roomcut PROPERTIES COMPILE_OPTIONS -Os)
 set_source_files_properties(labelling.cpp pairing.cpp tally.cpp TARGET_DIRECTORY roomcut PROPERTIES COMPILE_OPTIONS "${ROOMCUT_QUICK_TO_COMPILE}")

@@ -7,7 +7,7 @@ set(plugin_dir ${PROJECT_BINARY_DIR}/lib/roomcut)
 add_library(roomcut_net STATIC bundle.cpp model_file.cpp network.cpp safetensors.cpp session.cpp)
 target_link_libraries(roomcut_net PRIVATE
   roomcut_flags roomcut_io roomcut_fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-set_source_files_properties(safetensors.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(safetensors.cpp PROPERTIES COMPILE_OPTIONS -Os)
 target_link_libraries(roomcut PRIVATE roomcut_net)
 
 add_subdirectory(torch)
