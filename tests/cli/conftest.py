@@ -1,6 +1,7 @@
 """Every test runs the real program, with an empty environment, in a folder of its own."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,7 +16,7 @@ def program():
 
 @pytest.fixture
 def sanitized():
-    """A sanitizer reserves terabytes of addresses, so it cannot start under `ulimit -v`."""
+    """A sanitizer reserves terabytes of addresses, which `ulimit -v` forbids, and holds freed memory back."""
     return bool(os.environ.get("ROOMCUT_SANITIZE"))
 
 
@@ -25,6 +26,8 @@ def roomcut(program):
         command = [program, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, errors="surrogateescape", env={}, timeout=60)
         assert done.returncode == status, done.stderr
+        # Whether progress is shown depends on how busy the machine is.
+        done.stderr = re.sub(r"^[ \d]{3}% .*\n", "", done.stderr, flags=re.M)
         return done
 
     return run

@@ -39,9 +39,9 @@ def progress_of_a_slow_batch(program, open_stderr):
     return text[:-1].decode()
 
 
-def test_short_work_shows_no_progress(roomcut):
+def test_short_work_shows_no_progress(program):
     start = time.monotonic()
-    done = roomcut("segment", "tiny.xyz", "-o", "out.npy")
+    done = subprocess.run([program, "segment", "tiny.xyz", "-o", "out.npy"], capture_output=True, text=True)
     if time.monotonic() - start > 1:
         pytest.skip("this machine is too busy for any work to be short")
     assert done.stderr == ""

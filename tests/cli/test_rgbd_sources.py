@@ -218,7 +218,10 @@ def test_ctrl_c_does_not_let_half_a_recording_pass_for_the_whole(program):
     assert process.returncode == -signal.SIGINT and 0 < load_json("report.json")["counts"]["labelled"] < 5000
 
 
-def test_memory_does_not_grow_with_the_frames(program):
+def test_memory_does_not_grow_with_the_frames(program, sanitized):
+    if sanitized:
+        pytest.skip("it measures memory")
+
     def resident_kb(frames):
         for _ in range(frames):
             process.stdin.write(SMALL.mm.tobytes())
