@@ -5,6 +5,9 @@ namespace {
 
 // A surface then fills nearly every voxel that it crosses, so neighbours stay neighbours.
 constexpr double kVoxelPerSpacing = 1.25;
+// Past a room's voxel that would blur small things, so there it is only the spacing, and bridges cross the
+// holes.
+constexpr double kCoarseVoxelPerSpacing = 1;
 // A scan too small to have this many of a room's voxels is a thing, and gets finer ones.
 constexpr double kLeastVoxels = 10000;
 constexpr double kPatchVoxels = 3;
@@ -14,6 +17,7 @@ constexpr double kPublishedPatchM = 0.07;
 // The spacing is a mean, which one dense spot or overlapping passes make far too small. The voxels
 // then have holes between them, and their fill says by about how much to widen them.
 constexpr double kLeastFill = 10.5;
+constexpr double kLeastCoarseFill = 9;
 constexpr double kSoundFill = 14;
 constexpr double kMostWidening = 3;
 constexpr double kWidestVoxelM = 0.2;
@@ -44,15 +48,20 @@ Voxels voxelize_to_suit(Arena& arena, const Points& points, const Survey& survey
                         PointStorage storage) {
   const bool published = settings.rules == Rules::kPaper;
   const bool given = settings.voxel_m != 0;
+  const double tight_m = kVoxelPerSpacing * survey.spacing_m;
+  const bool coarse = !published && tight_m > kRoomVoxelM;
   if (!given) {
     double finest = published ? kPublishedVoxelM : finest_voxel_m(survey);
     if (settings.patch_m != 0) finest = least(finest, settings.patch_m / kPatchVoxels);
-    settings.voxel_m = allowed(greatest(finest, rounded(kVoxelPerSpacing * survey.spacing_m)), settings);
+    const double suited_m =
+        coarse ? greatest(kRoomVoxelM, rounded(kCoarseVoxelPerSpacing * survey.spacing_m)) : rounded(tight_m);
+    settings.voxel_m = allowed(greatest(finest, suited_m), settings);
   }
   for (int widened = 0;; ++widened) {
     Arena attempt(arena.device());
     const Voxels voxels = voxelize(attempt, points, survey, settings.voxel_m, storage);
-    if (!given && widened < kWidenings && voxels.fill > 0 && voxels.fill < kLeastFill) {
+    if (!given && widened < kWidenings && voxels.fill > 0 &&
+        voxels.fill < (coarse ? kLeastCoarseFill : kLeastFill)) {
       const double wider =
           allowed(settings.voxel_m * least(kSoundFill / voxels.fill, kMostWidening), settings);
       if (wider > settings.voxel_m) {

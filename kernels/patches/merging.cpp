@@ -4,10 +4,6 @@ namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
 constexpr float kConcaveContact = 0.4F;
-// A border that is closed less than this is mostly one of resting.
-constexpr float kRestingShare = 0.15F;
-// A mug has about 20 voxels of 3.5 cm. With fewer, a thing cannot be told from noise.
-constexpr float kLeastRestingVoxels = 16.F;
 // With so few voxels for each of its border, it is a strip along a crease, however long it is.
 constexpr float kStripVoxels = 4.5F;
 constexpr u32 kAbsorbingRounds = 8;
@@ -22,7 +18,7 @@ struct Fragments : BySize {
     if (heavy.surface != light.surface ||
         (voxels >= least_voxels && light.patches >= least_patches && !strip))
       return 0;
-    if (voxels >= kLeastRestingVoxels && closed_share(border) < kRestingShare) return 0;
+    if (light.weight >= kLeastThingVoxels && only_rests(border)) return 0;
     return (in_voxels(border.length) + in_voxels(border.closed)) / voxels;
   }
 };

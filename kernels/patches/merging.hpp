@@ -5,6 +5,9 @@
 
 namespace roomcut::ROOMCUT_TARGET {
 
+/// A mug has about 20 voxels of 3.5 cm. With fewer, a thing cannot be told from noise.
+constexpr u32 kLeastThingVoxels = 16;
+
 struct Size {
   using Word = u32;
   u32 voxels, patches, points;
@@ -29,9 +32,26 @@ struct BySize {
   }
 };
 
+/// A cluster's size along its three axes, as the sides of an evenly filled box.
+struct Extent {
+  float long_m, wide_m, thick_m;
+
+  ROOMCUT_HD static Extent of(const Fit& fit) {
+    const float thin = greatest(fit.spread.along(fit.normal), 0.F);
+    const float half = (fit.spread.trace() - thin) / 2;
+    const float product = fit.spread.breadth() * fit.spread.trace() - 2 * thin * half;
+    const float lead = sqrtf(greatest(squared(half) - product, 0.F));
+    return {sqrtf(12 * (half + lead)), sqrtf(12 * greatest(half - lead, 0.F)), sqrtf(12 * thin)};
+  }
+  /// 0 up to one and a half times as long as wide, and 1 from three times.
+  ROOMCUT_HD float slimness() const { return ramp(long_m / greatest(wide_m, 1e-3F), 1.5F, 3.F); }
+};
+
 ROOMCUT_HD inline float closed_share(Border border) {
   return static_cast<float>(border.closed) / static_cast<float>(border.length);
 }
+/// Whether a border ties so little that one side only rests on the other.
+ROOMCUT_HD inline bool only_rests(Border border) { return closed_share(border) < 0.15F; }
 /// A border's length or closed length, in voxels.
 ROOMCUT_HD inline float in_voxels(u32 length) {
   return static_cast<float>(length) / (kBorderSteps * kPairsPerVoxel);

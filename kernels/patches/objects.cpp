@@ -16,8 +16,6 @@ constexpr float kPublishedContactPerM = 0.9F;
 constexpr u32 kObjectRounds = 16;
 // About six patches: what a hole in the scan or a shadow cuts off a surface.
 constexpr u32 kIslandVoxels = 60;
-// Too little to tell from noise.
-constexpr float kStrayVoxels = 16.F;
 
 struct FirmContact : BySize {
   float contact_per_voxel;  ///< kPublishedContactPerM, with lengths and areas in voxels
@@ -107,11 +105,10 @@ Segments group_objects(Arena& arena, const Scene& scene, View<Joint> joints, Vie
   }
 
   const auto sizes = sum_sizes(scratch, by_size, object);
-  const float least_voxels = tidy ? kStrayVoxels : 0;
+  const u32 least_voxels = tidy ? kLeastThingVoxels : 0;
   device.for_each(patches, [=] ROOMCUT_KERNEL(u32 p) {
     const u32 root = object[p];
-    const bool stray =
-        sizes[root].points < least_points || static_cast<float>(sizes[root].voxels) < least_voxels;
+    const bool stray = sizes[root].points < least_points || sizes[root].voxels < least_voxels;
     // Trim, and islands of a surface, are not parts of their own.
     const bool scrap = (surface[p] == kNone && surface[root] != kNone) ||
                        (tidy && surface[p] != kNone && part_sizes[part[p]].voxels < kIslandVoxels);

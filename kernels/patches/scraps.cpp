@@ -6,16 +6,16 @@ namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
 // A scrap is no larger than a chair's base, and all but free of other objects: ten voxels of border at most.
-constexpr float kScrapM2 = 0.2F;
-constexpr float kMostBorderVoxels = 10.F;
+constexpr float kScrapM2 = 0.12F;
+constexpr float kMostBorderVoxels = 4.F;
 // The gap between patches' centres that a shadow leaves. It is twice as long upward, since a scanner at eye
 // height does not see the top of a leg.
-constexpr float kGapM = 0.24F;
+constexpr float kGapM = 0.22F;
 constexpr float kUpwardStretch = 2.F;
 constexpr i32 kCellsInGap = 2;
 // A leg, a panel or a pedestal stands on the floor, with this share of it under a level top, which meets the
 // floor along less than this itself. The top's plane may be 1 m over its foot.
-constexpr float kPropM2 = 2.F;
+constexpr float kPropM2 = 2.4F;
 constexpr float kUnderTop = 0.4F;
 constexpr float kTopDeg = 45.F;
 constexpr float kHeldM = 0.5F;

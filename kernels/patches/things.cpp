@@ -5,12 +5,12 @@
 #include "kernels/core/union_find.hpp"
 #include "kernels/patches/color.hpp"
 #include "kernels/patches/fittings.hpp"
+#include "kernels/patches/merging.hpp"
 
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
-// From a mug to a monitor. Fewer voxels cannot be told from noise.
-constexpr u32 kLeastBlobVoxels = 16;
+// Up to a monitor.
 constexpr float kMostThingM2 = 0.6F;
 // A top is level, and larger than a chair's seat.
 constexpr float kLevelTopDeg = 10.F;
@@ -26,12 +26,26 @@ constexpr float kProudRim = 0.88F;
 constexpr float kLeastPictureM2 = 0.15F;
 constexpr float kMostPictureM2 = 1.5F;
 constexpr float kLeastRimInRoots = 2.5F;  // of the area; a square has 4
+// A door may be darker than its wall, with a sharp rim, which a shadow lacks. It is taller than panelling.
+constexpr float kDarker = 0.08F;
+constexpr float kSharpRim = 0.35F;
+constexpr float kSharpShare = 0.5F;
+constexpr float kLeastDoorM2 = 0.5F;
+constexpr float kLeastDoorTallM = 1.4F;
+constexpr float kWidestDoorM = 2.F;
+constexpr float kDoorFill = 0.4F;  // of its box; a frame has less
 // What fills shelves is a low row of another hue, which meets a board.
 constexpr float kLeastShelvesM = 1.F;
-constexpr float kOtherHue = 0.035F;
+constexpr float kOtherHue = 0.045F;
 constexpr float kTallestRowM = 0.4F;
 constexpr float kBoardDeg = 35.F;
 constexpr float kRimOnBoards = 0.2F;
+
+struct Paint {
+  using Word = u64;
+  ColorSum color;
+  u64 voxels;
+};
 
 struct Tally {
   using Word = u32;
@@ -84,14 +98,14 @@ Blobs find_blobs(Arena& arena, const Scene& scene, View<u32> object, Marked mark
 }
 
 ROOMCUT_HD bool has_size_of_thing(const Voxels& voxels, u32 count) {
-  return count >= kLeastBlobVoxels && voxels.area_m2(count) < kMostThingM2;
+  return count >= kLeastThingVoxels && voxels.area_m2(count) < kMostThingM2;
 }
 
 ROOMCUT_KERNEL bool is_loose(const Segments& segments, u32 p) {
   return segments.object[p] != kNone && segments.structure[p] == kOther;
 }
 
-// Each of the next three names the things that it finds in `thing`, by their first patches.
+// Each of the next four names the things that it finds in `thing`, by their first patches.
 
 void find_on_tops(Device& device, const Scene& scene, const Segments& segments, Span<u32> thing) {
   Arena scratch(device);
@@ -149,6 +163,37 @@ void find_pictures(Device& device, const Scene& scene, const Segments& segments,
   });
 }
 
+/// It needs no straight side, which a warped scan lacks, and overrules what was found within it.
+void find_dark_doors(Device& device, const Scene& scene, const Segments& segments, Span<u32> thing) {
+  Arena scratch(device);
+  const auto color = scene.patches.color;
+  const auto walls = scratch.filled<Paint>(thing.size());
+  device.sum_by(thing.count(), walls, [=] ROOMCUT_KERNEL(u32 p, Adder<Paint> add) {
+    const u32 voxels = scene.patches.voxels(p);
+    if (segments.structure[p] == kWall) add(segments.object[p], {ColorSum::of(color[p], voxels), voxels});
+  });
+  const auto dark = scratch.make<u8>(thing.size());
+  device.for_each(thing.count(), [=] ROOMCUT_KERNEL(u32 p) {
+    if (segments.structure[p] != kWall) return dark.set(p, 0);
+    const Paint wall = walls[segments.object[p]];
+    const Vec3 mean = wall.color.mean(static_cast<u32>(wall.voxels));
+    dark.set(p, squared(color[p]) < squared(mean) && contrast_of(mean, color[p]) > kDarker);
+  });
+  const Blobs blobs = find_blobs(
+      scratch, scene, segments.object, [=] ROOMCUT_KERNEL(u32 p) { return dark[p] != 0; },
+      [=] ROOMCUT_KERNEL(u32 p, u32 other) { return contrast_of(color[p], color[other]) > kSharpRim; });
+  device.for_each(thing.count(), [=] ROOMCUT_KERNEL(u32 p) {
+    if (dark[p] == 0) return;
+    const u32 blob = blobs.root[p];
+    const Vec3 size = blobs.size(blob);
+    const float wide_m = length({size.x, size.y, 0});
+    const float area_m2 = scene.voxels.area_m2(blobs.tallies[blob].voxels);
+    if (size.z > kLeastDoorTallM && wide_m < kWidestDoorM &&
+        area_m2 > greatest(kLeastDoorM2, kDoorFill * wide_m * size.z) && blobs.fits(blob, kSharpShare))
+      thing.set(p, blob);
+  });
+}
+
 /// An object's own colour is that of its largest region.
 void find_on_shelves(Device& device, const Scene& scene, const Segments& segments, Span<u32> thing) {
   Arena scratch(device);
@@ -180,7 +225,7 @@ void find_on_shelves(Device& device, const Scene& scene, const Segments& segment
   device.for_each(thing.count(), [=] ROOMCUT_KERNEL(u32 p) {
     const u32 blob = blobs.root[p];
     const u32 voxels = blobs.tallies[blob].voxels;
-    if (voxels >= 2 * kLeastBlobVoxels && has_size_of_thing(scene.voxels, voxels) &&
+    if (voxels >= 2 * kLeastThingVoxels && has_size_of_thing(scene.voxels, voxels) &&
         blobs.fits(blob, kRimOnBoards) && blobs.size(blob).z < kTallestRowM &&
         blobs.sides[6 * blob + 2] < highest[segments.object[p]])
       thing.set(p, blob);
@@ -218,6 +263,7 @@ Segments free_things(Arena& arena, const Scene& scene, const Segments& segments,
   device.for_each(patches, [=] ROOMCUT_KERNEL(u32 p) {
     if (fitting[p] != kNone && segments.object[p] != kNone) thing.set(p, fitting[p]);
   });
+  if (options.use_color) find_dark_doors(device, scene, segments, thing);
 
   const auto links = scene.adjacency.link;
   const auto piece =

@@ -7,28 +7,53 @@ namespace {
 
 // A scrap that lies this close along a surface is its trim or its noise. Chair bases lie low on floors, and
 // lamps on ceilings. What has another colour must be flush.
-constexpr float kTrimM2 = 0.22F;
+constexpr float kTrimM2 = 0.06F;
 constexpr float kTrimVoxels = 20.F;
 constexpr float kFloorTrimM = 0.02F;
 constexpr float kCeilingTrimM = 0.04F;
-constexpr float kWallTrimM = 0.08F;
+constexpr float kWallTrimM = 0.065F;
 constexpr float kOtherColor = 50.F;
 // The least border along the surface for each of its voxels: more than a mere touch.
 constexpr float kTrimBorder = 0.05F;
+// A thin strip that meets a wall along much of its length is a sill, a jamb or a rail.
+constexpr float kStripM2 = 0.3F;
+constexpr float kStripThickM = 0.12F;
+constexpr float kStripBorder = 0.4F;
 // A face of a wall this small is a return of the wall around its outer corner, or if smaller still, of any.
-constexpr float kOuterReturnM2 = 0.5F;
-constexpr float kAnyReturnM2 = 0.25F;
+constexpr float kOuterReturnM2 = 0.65F;
+constexpr float kAnyReturnM2 = 0.55F;
 constexpr float kInnerCornerWeight = 0.2F;
 constexpr u32 kTrimRounds = 4;
 
-struct Trim : BySize {
-  float most_voxels;
+struct Trim {
+  using Node = Moments;
+  struct Shape {
+    u32 weight;  ///< voxels
+    u8 structure;
+    float slim, long_voxels;
+  };
 
-  ROOMCUT_KERNEL float score(Shape heavy, Shape light, Border border) const {
+  View<Moments> moments;
+  View<u32> surface;
+  Shell shell;
+  float voxel_m;
+  float most_voxels, most_strip_voxels;
+
+  ROOMCUT_KERNEL Moments node(u32 patch) const { return moments[patch]; }
+  ROOMCUT_KERNEL Shape shape(const Moments& sum, u32 root) const {
+    const Extent extent = Extent::of(sum.fit());
+    return {static_cast<u32>(sum.count), shell.structure_of(surface[root]),
+            extent.thick_m < kStripThickM ? extent.slimness() : 0, extent.long_m / voxel_m};
+  }
+  ROOMCUT_KERNEL float score(const Shape& heavy, const Shape& light, Border border) const {
+    if (heavy.structure == kOther || light.structure != kOther) return 0;
     const auto voxels = static_cast<float>(light.weight);
-    const bool scrap = heavy.surface != kNone && light.surface == kNone && voxels < most_voxels;
-    const float along = in_voxels(border.closed);
-    return scrap && closed_share(border) >= 0.5F && along > kTrimBorder * voxels ? along : 0;
+    const float along = in_voxels(border.length);
+    const bool scrap = voxels < most_voxels && closed_share(border) >= 0.5F &&
+                       in_voxels(border.closed) > kTrimBorder * voxels;
+    const bool strip = heavy.structure == kWall && voxels < light.slim * most_strip_voxels &&
+                       along > kStripBorder * light.long_voxels;
+    return scrap || strip ? along : 0;
   }
 };
 
@@ -66,7 +91,8 @@ void attach_trim(Device& device, const Scene& scene, View<u32> surface, bool use
     return fit.squared_distance_from(centre, normal) < squared(limit) ? 1.F : 0.F;
   });
   contract(scratch, scene.adjacency.link, close, object, kTrimRounds,
-           Trim{{scene.patches, surface}, voxels_in(scene.voxels, kTrimM2) + kTrimVoxels});
+           Trim{scene.patches.moments, surface, scene.shell, scene.voxels.size_m,
+                voxels_in(scene.voxels, kTrimM2) + kTrimVoxels, voxels_in(scene.voxels, kStripM2)});
 }
 
 void attach_returns(Device& device, const Scene& scene, View<u32> surface, Span<u32> object) {

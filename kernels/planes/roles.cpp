@@ -1,81 +1,25 @@
+// The rules that compare planes: which continue a floor, stand before a wall, or are pieces of one surface.
 #include "kernels/planes/roles.hpp"
 
 #include "kernels/core/union_find.hpp"
+#include "kernels/planes/lone_roles.hpp"
 
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
-// The floor: the largest level plane with next to nothing below it, and what continues it.
-constexpr float kFloorTiltDeg = 12.F;
-constexpr float kFloorM2 = 0.4F;
-constexpr float kFloorScanBelow = 0.05F;
-// One that is larger than a bed, has a ceiling over it and hides what is under it comes first, even
-// if a stairwell or the ground outside lies lower.
-constexpr float kIndoorFloorM2 = 4.F;
-constexpr float kIndoorFloorSheltered = 0.7F;
-constexpr float kIndoorFloorCovers = 0.1F;
-// Its pieces lie within:
-constexpr float kFloorStepM = 0.08F;  // rugs, thresholds and doubled layers of a hand-held scan
+// The pieces of a floor lie within:
 constexpr float kFloorRiseM = 0.04F;  // between pieces of a floor that slopes or drifts
-constexpr float kFloorGapM = 0.5F;    // hidden under furniture between such pieces
+constexpr float kFloorGapM = 1.5F;    // hidden under furniture between such pieces
 constexpr float kFloorPieceM2 = 0.1F;
 constexpr float kFloorPieceCovers = 0.4F;
 constexpr u32 kFloorRounds = 3;
-
-// Ceilings: facing down, above head height, and mostly with nothing over them.
-constexpr float kCeilingTiltDeg = 30.F;
-constexpr float kCeilingM2 = 0.1F;
-constexpr float kCeilingHeightM = 2.F;
-constexpr float kCeilingCovered = 0.4F;
-constexpr float kCeilingStepM = 0.2F;  // a plane this far under the largest is a lamp or a beam,
-constexpr float kLowCeilingM2 = 1.5F;  // unless it is this large
-
-// No furniture has an underside this broad, so the plane may be a cellar's ceiling or an attic's.
-constexpr float kBroadCeilingM2 = 3.F;
-constexpr float kBroadCeilingTiltDeg = 55.F;
-constexpr float kBroadCeilingHeightM = 1.6F;
-
-// Beside such a ceiling, a plane this small is a lamp or a vent unless it is flush.
-constexpr float kLampM2 = 0.5F;
-constexpr float kLampStepM = 0.03F;
-
-// Walls are upright. Most lie on the scan's outline, with nothing rising behind them.
-constexpr float kWallTiltDeg = 15.F;
-constexpr float kWallM2 = 0.25F;
-constexpr float kWallWideM = 0.25F;  // wider than a post, or than the rounded corner of two walls
-constexpr float kWallTallM = 0.8F;
-constexpr float kWallLongM = 1.5F;  // a strip this long, above the furniture, may be less tall
-constexpr float kStripTopM = 1.3F;
-constexpr float kWallTopM = 1.F;            // above tables and counters
-constexpr float kWallTopUnderRoofM = 1.4F;  // a scan that saw the ceiling saw the top of its walls too
-constexpr float kWallEnclosed = 0.6F;
-constexpr float kWallOvertopped = 0.6F;
-// The rest are higher than a door, and either reach the ceiling or have only ceiling behind them.
-constexpr float kInnerWallM2 = 0.5F;
-constexpr float kInnerWallTallM = 1.5F;
-constexpr float kInnerWallTopM = 2.F;
-constexpr float kInnerWallBacked = 0.5F;
-constexpr float kInnerWallRoofed = 0.6F;
-constexpr float kInnerWallGapM = 0.1F;
-// A smaller piece will do if the scan ends right behind it, and it rises over the furniture or, in a scan
-// that stopped short of the ceiling, stands on the floor.
-constexpr float kBareBacked = 0.1F;
-constexpr float kBareM2 = 0.1F;
-constexpr float kBareFootM = 0.3F;
-// Or wherever it stands, if it rises over any wardrobe: a hand-held scan may show no ceiling to close the
-// room.
-constexpr float kHighTopM = 2.1F;
-constexpr float kHighTallM = 0.6F;
-constexpr float kHighM2 = 0.15F;
-constexpr float kPieceOvertopped = 0.35F;
 
 // A plane with a taller wall this far behind most of its length is the front of some furniture.
 constexpr float kFrontNearM = 0.12F;
 constexpr float kFrontFarM = 0.8F;
 constexpr float kFrontLowerM = 0.1F;
 constexpr float kFrontOverlap = 0.4F;
-constexpr float kFrontArea =
-    0.3F;  // the least that the wall has of the front's; a strip over a beam has less
+constexpr float kFrontArea = 0.3F;  // of the front's, at least; a strip over a beam has less
 
 // Pieces of one wall, which a door, a window or furniture keeps apart. A plane that is no wall by
 // itself must lie closer than one that is.
@@ -85,101 +29,16 @@ constexpr float kSameWallGapM = 1.5F;
 constexpr float kWallPieceM = 0.04F;
 constexpr float kWallPieceGapM = 1.F;
 constexpr float kRecessM = 0.1F;  // for a piece behind the wall, where no furniture can be
+// A piece that is set back this far, with wall all round it, is a window or a mirror.
+constexpr float kInsetM = 0.02F;
+constexpr float kInsetM2 = 0.3F;
+constexpr float kInsetTallM = 0.5F;
+constexpr float kUnderInsetM = 0.3F;
+constexpr float kOverInsetM = 0.1F;
+constexpr float kInsetOverlap = 0.8F;
 // Pieces belong to two rooms if a cross wall of this length comes this near to the line between them.
 constexpr float kCrossWallM = 0.6F;
 constexpr float kCrossWallNearM = 0.3F;
-
-/// The planes that the others are measured against.
-struct Datum {
-  u32 floor, ceiling;  ///< the largest of each, or kNone
-  float ground_m;      ///< the floor's level or, without one, the bottom of the lowest plane
-  float roof_m;        ///< the ceiling's level or, without one, the top of the highest plane
-  float roof_m2;       ///< the ceiling's area
-};
-
-ROOMCUT_HD bool is_level(const Plane& plane) { return fabsf(plane.upward) > cos_deg(kFloorTiltDeg); }
-
-ROOMCUT_HD bool is_bottom(const Plane& plane) {
-  return is_level(plane) && plane.area_m2 > kFloorM2 && plane.scan_below < kFloorScanBelow;
-}
-
-ROOMCUT_HD bool is_indoor_floor(const Plane& plane) {
-  return is_level(plane) && plane.area_m2 > kIndoorFloorM2 && plane.sheltered > kIndoorFloorSheltered &&
-         plane.covers < kIndoorFloorCovers;
-}
-
-ROOMCUT_HD bool is_overhead(const Plane& plane, float ground_m) {
-  const bool broad = plane.area_m2 > kBroadCeilingM2;
-  return -plane.upward > cos_deg(broad ? kBroadCeilingTiltDeg : kCeilingTiltDeg) &&
-         plane.area_m2 > kCeilingM2 &&
-         plane.level_m > ground_m + (broad ? kBroadCeilingHeightM : kCeilingHeightM) &&
-         plane.covered < kCeilingCovered;
-}
-
-/// Of the planes that `member(0)` to `member(count - 1)` name.
-template <class Member>
-ROOMCUT_KERNEL Datum find_datum(Group& group, View<Plane> planes, u32 count, const Member& member) {
-  const auto largest = [&](const auto& holds) {
-    return largest_of(group, planes, count,
-                      [&](u32 m) { return holds(planes[member(m)]) ? member(m) : kNone; });
-  };
-  u32 floor = largest([](const Plane& plane) { return is_indoor_floor(plane); });
-  if (floor == kNone) floor = largest([](const Plane& plane) { return is_bottom(plane); });
-  if (floor == kNone) floor = largest([](const Plane& plane) { return plane.is_deck; });
-  const float bottom =
-      -from_ordered(group.max(count, 0U, [&](u32 m) { return ordered(-planes[member(m)].height_m.low); }));
-  const float ground_m = floor != kNone ? planes[floor].level_m : bottom;
-  const u32 ceiling = largest([&](const Plane& plane) { return is_overhead(plane, ground_m); });
-  const float top =
-      from_ordered(group.max(count, 0U, [&](u32 m) { return ordered(planes[member(m)].height_m.high); }));
-  if (ceiling == kNone) return {floor, ceiling, ground_m, top, 0};
-  return {floor, ceiling, ground_m, planes[ceiling].level_m, planes[ceiling].area_m2};
-}
-
-ROOMCUT_HD bool is_piece_of_wall(const Plane& plane, float top_m, bool roofed) {
-  const float tall_m = plane.height_m.size();
-  const bool bare =
-      plane.backed < kBareBacked && ((top_m > kWallTopUnderRoofM && plane.area_m2 > kBareM2) ||
-                                     (!roofed && top_m - tall_m < kBareFootM && plane.area_m2 > kWallM2));
-  const bool high = top_m > kHighTopM && tall_m > kHighTallM && plane.area_m2 > kHighM2;
-  return (bare || high) && plane.overtopped < kPieceOvertopped;
-}
-
-ROOMCUT_KERNEL bool is_wall(const Plane& plane, Datum datum) {
-  if (fabsf(plane.upward) > sin_deg(kWallTiltDeg)) return false;
-  const float top = plane.height_m.high - datum.ground_m;
-  // Without a floor the scan may be a lone thing, whose every face is bare.
-  if (datum.floor != kNone && is_piece_of_wall(plane, top, datum.ceiling != kNone)) return true;
-  if (plane.area_m2 < kWallM2 || plane.run_m.size() < kWallWideM) return false;
-  const float tall = plane.height_m.size();
-  const bool outline = plane.enclosed < kWallEnclosed && plane.overtopped < kWallOvertopped &&
-                       top > (datum.ceiling != kNone ? kWallTopUnderRoofM : kWallTopM) &&
-                       (tall > kWallTallM || (plane.run_m.size() > kWallLongM && top > kStripTopM));
-  const bool closes_room =
-      (datum.ceiling != kNone && (plane.backed < kInnerWallBacked || plane.roofed > kInnerWallRoofed)) ||
-      plane.height_m.high > datum.roof_m - kInnerWallGapM;
-  return outline ||
-         (closes_room && plane.area_m2 > kInnerWallM2 && tall > kInnerWallTallM && top > kInnerWallTopM);
-}
-
-/// Whether an overhead plane is a lamp, a vent or a beam.
-ROOMCUT_HD bool is_fitting(const Plane& plane, Datum datum) {
-  const float rise = plane.level_m - datum.roof_m;
-  if (plane.area_m2 < kLampM2 && datum.roof_m2 > kBroadCeilingM2)
-    return fabsf(rise) > kLampStepM || !is_level(plane);
-  return plane.area_m2 < kLowCeilingM2 && rise < -kCeilingStepM;
-}
-
-ROOMCUT_KERNEL u8 role_by_itself(const Plane& plane, Datum datum) {
-  if (datum.floor != kNone && is_level(plane) && fabsf(plane.level_m - datum.ground_m) < kFloorStepM)
-    return kFloor;
-  // Rays slip through a sparse stretch of ceiling, which may then face either way.
-  if (datum.ceiling != kNone && is_level(plane) && plane.area_m2 > kLampM2 &&
-      fabsf(plane.level_m - datum.roof_m) < kFloorStepM)
-    return kCeiling;
-  if (is_overhead(plane, datum.ground_m)) return is_fitting(plane, datum) ? kOther : kCeiling;
-  return is_wall(plane, datum) ? kWall : kOther;
-}
 
 ROOMCUT_HD bool continues_floor(const Plane& plane, const Plane& floor) {
   return plane.height_m.gap_to(floor.height_m) < kFloorRiseM &&
@@ -207,6 +66,13 @@ ROOMCUT_HD bool stands_before(const Plane& plane, const Plane& wall) {
 ROOMCUT_HD bool lies_in(const Plane& plane, const Plane& wall, float offset_m, float gap_m) {
   return fabsf(dot(plane.normal, wall.normal)) > cos_deg(kParallelDeg) &&
          fabsf(dot(plane.centre - wall.centre, wall.normal)) < offset_m && gap_along(plane, wall) < gap_m;
+}
+
+ROOMCUT_HD bool is_set_into(const Plane& plane, const Plane& wall) {
+  return dot(wall.centre - plane.centre, wall.normal) > kInsetM && plane.area_m2 > kInsetM2 &&
+         plane.height_m.size() > kInsetTallM && plane.height_m.low > wall.height_m.low + kUnderInsetM &&
+         plane.height_m.high < wall.height_m.high - kOverInsetM &&
+         -gap_along(plane, wall) > kInsetOverlap * plane.run_m.size();
 }
 
 /// Whether `wall` runs across the room between two pieces of one plane.
@@ -310,23 +176,14 @@ Roles judge_planes(Arena& arena, View<Plane> planes, u32 spaces) {
   const u32 count = planes.count();
   const Groups by_space =
       group_by(scratch, count, spaces, [=] ROOMCUT_KERNEL(u32 i) { return planes[i].space; });
-  const auto datum = scratch.make<Datum>(spaces);
-  device.for_each_group(spaces, [=] ROOMCUT_KERNEL(Group & group, u32 space) {
-    if (by_space.ranges.size(space) == 0) return;
-    const Datum found = find_datum(group, planes, by_space.ranges.size(space),
-                                   [&](u32 m) { return by_space.member(space, m); });
-    group.once([&] { datum.set(space, found); });
-  });
-  const auto role = scratch.make<u8>(count);
-  device.for_each(
-      count, [=] ROOMCUT_KERNEL(u32 i) { role.set(i, role_by_itself(planes[i], datum[planes[i].space])); });
-  Cast cast = gather_cast(scratch, planes, by_space, role);
+  Cast cast = gather_cast(scratch, planes, by_space, judge_each_alone(scratch, planes, by_space, spaces));
   for (u32 round = 0; round < kFloorRounds; ++round) cast = revise(scratch, cast, round == 0);
 
   const auto structure = arena.make<u8>(count);
   const auto host = scratch.make<u32>(count);
   device.for_each_group(count, [=] ROOMCUT_KERNEL(Group & group, u32 i) {
-    const u32 found = host_of(group, cast, i);
+    u32 found = host_of(group, cast, i);
+    if (found != kNone && cast.role[found] == kWall && is_set_into(planes[i], planes[found])) found = kNone;
     group.once([&] {
       host.set(i, found == kNone ? i : found);
       structure.set(i, found == kNone ? u8{kOther} : cast.role[found]);

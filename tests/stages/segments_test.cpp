@@ -3,8 +3,10 @@
 #include <map>
 
 #include "host/cut/alpha_expansion.hpp"
+#include "kernels/patches/merging.hpp"
 #include "kernels/patches/parts.hpp"
 #include "kernels/patches/point_labels.hpp"
+#include "kernels/patches/ties.hpp"
 #include "kernels/planes/energy.hpp"
 #include "tests/stages/fixture.hpp"
 
@@ -25,6 +27,12 @@ class Segmenting : public StageTest {
     const auto part = cluster_parts(arena, scene, joints, options);
     if (options.refine) refine_parts(device, scene, joints, options, part);
     return group_objects(arena, scene, joints, part, options);
+  }
+
+  bool are_one_object(const Cloud& cloud, u32 face, u32 other) {
+    make_scene(cloud);
+    const auto object = by_point(get(make_segments().object));
+    return majority_on(cloud, face, object).value == majority_on(cloud, other, object).value;
   }
 
   /// The commonest joint among the edges from patches on one face to patches on the other.
@@ -190,6 +198,91 @@ TEST_F(Freeing, ABoardIsToldByItsStepAndAFlushDoorByItsColour) {
   EXPECT_TRUE(is_freed(room.cloud, door));
   EXPECT_TRUE(is_freed(room.cloud, board, {.use_color = false}));
   EXPECT_FALSE(is_freed(room.cloud, door, {.use_color = false}));
+}
+
+TEST_F(Freeing, ADarkDoorNeedsNoStraightSideButAShadowAndPanellingStayWall) {
+  const auto is_freed_if_dark = [&](const auto& darkness) {
+    Decorated room;
+    const u32 dark = room.rework({}, {}, {}, [](double) { return 0.; });
+    for (u32 i = 0; i < room.cloud.size(); ++i) {
+      const Vec3d at = room.cloud.points[i];
+      const double share = std::abs(at.x) < 1e-6 ? std::clamp<double>(darkness(at), 0, 1) : 0;
+      const auto grey = static_cast<u8>(200 - 140 * share);
+      room.cloud.colors[i] = {grey, grey, grey};
+      if (share > 0.2) room.cloud.face[i] = dark;
+    }
+    make_scene(room.cloud);
+    return is_freed(room.cloud, dark);
+  };
+  EXPECT_TRUE(is_freed_if_dark([](Vec3d at) { return std::abs(at.y - 1.5 - at.z / 4) < 0.45 && at.z < 2; }));
+  EXPECT_FALSE(is_freed_if_dark([](Vec3d at) { return 1 - at.y / 1.8; }));
+  EXPECT_FALSE(is_freed_if_dark([](Vec3d at) { return at.z < 1.6; }));
+}
+
+TEST_F(Segmenting, ASillBelongsToItsWallAndADeepShelfDoesNot) {
+  for (const double depth_m : {0.16, 0.5}) {
+    Cloud cloud{.spacing_m = 0.04};
+    cloud.add_room({}, {1.6, 2.4, 2.2});
+    const u32 board = cloud.add_sheet({0, 0.6, 1}, {depth_m, 0, 0}, {0, 1.2, 0});
+    make_scene(cloud);
+    const u8 structure = get(make_segments().structure)
+        [majority_on(cloud, board, by_point(get(make_indices(arena, scene.patches.count)))).value];
+    EXPECT_EQ(structure, depth_m < 0.3 ? kWall : kOther);
+  }
+}
+
+TEST_F(Segmenting, WhatRisesFromASeatIsItsBackAndWhatRisesFromADeskIsNot) {
+  for (const double height_m : {0.4, 0.8}) {
+    Cloud cloud{.spacing_m = 0.04};
+    cloud.add_room({-0.6, -0.6, 0}, {2.2, 1.5, 2.2});
+    const u32 top = cloud.add_block({0, 0, 0}, {1.6, 0.88, height_m}) + kTopFace;
+    const u32 back = cloud.add_sheet({0.1, 0.68, height_m}, {1.4, 0, 0}, {0, 0, 0.4});
+    EXPECT_EQ(are_one_object(cloud, top, back), height_m < 0.5);
+  }
+}
+
+TEST_F(Segmenting, ABoardOnACabinetIsPartOfItAndABoxOfThatAreaAgainstItIsNot) {
+  for (const bool solid : {false, true}) {
+    Cloud cloud{.spacing_m = 0.04};
+    cloud.add_room({-0.6, -0.6, 0}, {1.8, 1.8, 2.2});
+    const u32 cabinet = cloud.add_block({0, 0, 0}, {0.6, 1.2, 1.4});
+    const u32 thing = solid ? cloud.add_block({0.6, 0.4, 0}, {0.92, 0.72, 0.32}) + kTopFace
+                            : cloud.add_sheet({0.6, 0, 0.8}, {0.36, 0, 0}, {0, 1.2, 0});
+    EXPECT_EQ(are_one_object(cloud, cabinet + kTopFace, thing), !solid);
+  }
+}
+
+TEST_F(Segmenting, TheTieGraphHoldsEachVoxelOffTheShellAndEachContactBetweenItsRegions) {
+  const Furniture f;
+  make_scene(f.cloud);
+  const TieGraph graph = tie_regions(arena, scene, true);
+  const auto node = get(graph.node_of_patch);
+  std::vector<u64> voxels(scene.regions.count);
+  for (const u32 own : compose(node, get(scene.patches.of_voxel))) {
+    if (own != kNone) ++voxels[own];
+  }
+  const auto lumps = get(graph.lumps);
+  for (u32 r = 0; r < voxels.size(); ++r) EXPECT_EQ(lumps[r].moments.count, voxels[r]);
+  const auto of_point = by_point(node);
+  EXPECT_EQ(majority_on(f.cloud, f.floor, of_point).value, kNone);
+  EXPECT_GT(lumps.at(majority_on(f.cloud, f.block, of_point).value).on_floor, 0U);
+  EXPECT_EQ(lumps.at(majority_on(f.cloud, f.lump, of_point).value).on_floor, 0U);
+  const auto contacts = std::ranges::count_if(get(scene.adjacency.link), [&](Link link) {
+    return node[link.a] != node[link.b] && node[link.a] != kNone && node[link.b] != kNone;
+  });
+  EXPECT_EQ(get(graph.size.links).front(), contacts);
+}
+
+TEST(Extents, AreTheSidesOfABoxAtAnyTurn) {
+  const Vec3 along = unit({1, 2, 3});
+  const Vec3 wide = across(along);
+  const Vec3 normal = cross(along, wide);
+  const Spread spread = Spread::outer(along * 2) + Spread::outer(wide * 0.5F) + Spread::outer(normal * 0.1F);
+  const Extent extent = Extent::of({{}, normal, spread * (1.F / 12)});
+  EXPECT_NEAR(extent.long_m, 2, 0.01);
+  EXPECT_NEAR(extent.wide_m, 0.5, 0.01);
+  EXPECT_NEAR(extent.thick_m, 0.1, 0.01);
+  EXPECT_EQ(extent.slimness(), 1);
 }
 
 TEST_F(Freeing, FoldsMakeACurtainButAWarpedWallStaysWhole) {

@@ -183,6 +183,12 @@ TEST_F(Judging, PiecesAroundADoorAreOneWallAndAParallelWallIsAnother) {
   EXPECT_EQ(first_piece, (std::vector<u32>{0, 1, 1, 1, 4}));
 }
 
+TEST_F(Judging, APaneSetBackIntoAWallIsNoWallButAFlushOneOrARecessIs) {
+  EXPECT_EQ(judge({floor, ceiling, wall, upright_plane(-0.04F, {1, 2}, {1, 2})}), "FCWO");
+  EXPECT_EQ(judge({floor, ceiling, wall, upright_plane(-0.005F, {1, 2}, {1, 2})}), "FCWW");
+  EXPECT_EQ(judge({floor, ceiling, wall, upright_plane(-0.04F, {1, 2})}), "FCWW");
+}
+
 TEST_F(Judging, ACrossWallPartsTheWallsOfTwoRoomsThatLieInOnePlane) {
   Plane cross = upright_plane(1.5F, {1, 4});
   cross.normal = {0, 1, 0};
