@@ -8,6 +8,8 @@ constexpr double kVoxelPerSpacing = 1.25;
 // Past a room's voxel that would blur small things, so there it is only the spacing, and bridges cross the
 // holes.
 constexpr double kCoarseVoxelPerSpacing = 1;
+// Only points in even rows fill such voxels this well. Those would skip a whole row, and cut the surface.
+constexpr double kLatticeFill = 13.7;
 // A scan too small to have this many of a room's voxels is a thing, and gets finer ones.
 constexpr double kLeastVoxels = 10000;
 constexpr double kPatchVoxels = 3;
@@ -60,14 +62,13 @@ Voxels voxelize_to_suit(Arena& arena, const Points& points, const Survey& survey
   for (int widened = 0;; ++widened) {
     Arena attempt(arena.device());
     const Voxels voxels = voxelize(attempt, points, survey, settings.voxel_m, storage);
-    if (!given && widened < kWidenings && voxels.fill > 0 &&
-        voxels.fill < (coarse ? kLeastCoarseFill : kLeastFill)) {
-      const double wider =
-          allowed(settings.voxel_m * least(kSoundFill / voxels.fill, kMostWidening), settings);
-      if (wider > settings.voxel_m) {
-        settings.voxel_m = wider;
-        continue;
-      }
+    double wider = settings.voxel_m;
+    if (voxels.fill > 0 && voxels.fill < (coarse ? kLeastCoarseFill : kLeastFill))
+      wider *= least(kSoundFill / voxels.fill, kMostWidening);
+    if (coarse && voxels.fill > kLatticeFill) wider = rounded(tight_m);
+    if (!given && widened < kWidenings && allowed(wider, settings) > settings.voxel_m) {
+      settings.voxel_m = allowed(wider, settings);
+      continue;
     }
     if (settings.patch_m == 0)
       settings.patch_m = greatest(published ? kPublishedPatchM : 0, kPatchVoxels * settings.voxel_m);

@@ -8,7 +8,7 @@ namespace {
 
 // Two clusters join with this many metres of firm contact for each square metre, which is mostly the
 // smaller's. The larger's area counts a little, up to a limit, because a large thing touches many others.
-constexpr float kContactPerM = 0.46F;
+constexpr float kContactPerM = 0.42F;
 constexpr float kSureContact = 1.5F;  // times that
 constexpr float kLargestM2 = 4.F;
 // The rest are logarithms of factors on the contact. Faces that look away from each other enclose one solid,
@@ -36,7 +36,7 @@ constexpr u32 kLastRounds = 8;
 // only rests there, or barely touches it, or has its own hue.
 constexpr float kFragmentM2 = 0.2F;
 constexpr float kFragmentVoxels = 20.F;
-constexpr float kMereTouchPerM = 0.28F;
+constexpr float kMereTouchPerM = 0.15F;
 constexpr float kOwnHue = 0.08F;
 constexpr u32 kFragmentRounds = 6;
 

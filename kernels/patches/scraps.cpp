@@ -10,7 +10,7 @@ constexpr float kScrapM2 = 0.12F;
 constexpr float kMostBorderVoxels = 4.F;
 // The gap between patches' centres that a shadow leaves. It is twice as long upward, since a scanner at eye
 // height does not see the top of a leg.
-constexpr float kGapM = 0.22F;
+constexpr float kGapM = 0.24F;
 constexpr float kUpwardStretch = 2.F;
 constexpr i32 kCellsInGap = 2;
 // A leg, a panel or a pedestal stands on the floor, with this share of it under a level top, which meets the

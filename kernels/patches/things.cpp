@@ -140,13 +140,16 @@ void find_on_tops(Device& device, const Scene& scene, const Segments& segments, 
   });
 }
 
-/// A wall's parts are its stretches of one colour, and its root is in the largest.
+/// A wall's parts are its stretches of one colour, and its root is in the largest. Its returns are no
+/// pictures.
 void find_pictures(Device& device, const Scene& scene, const Segments& segments, Span<u32> thing) {
   Arena scratch(device);
   const Blobs blobs = find_blobs(
       scratch, scene, segments.object,
       [=] ROOMCUT_KERNEL(u32 p) {
-        return segments.structure[p] == kWall && segments.part[p] != segments.part[segments.object[p]];
+        const u32 wall = segments.object[p];
+        return segments.structure[p] == kWall && segments.part[p] != segments.part[wall] &&
+               scene.surface[p] == scene.surface[wall];
       },
       [=] ROOMCUT_KERNEL(u32 p, u32 other) {
         const Vec3 normal = scene.outward.of_region[scene.surface[segments.object[p]]];

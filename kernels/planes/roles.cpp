@@ -69,8 +69,9 @@ ROOMCUT_HD bool lies_in(const Plane& plane, const Plane& wall, float offset_m, f
 }
 
 ROOMCUT_HD bool is_set_into(const Plane& plane, const Plane& wall) {
-  return dot(wall.centre - plane.centre, wall.normal) > kInsetM && plane.area_m2 > kInsetM2 &&
-         plane.height_m.size() > kInsetTallM && plane.height_m.low > wall.height_m.low + kUnderInsetM &&
+  return lies_in(plane, wall, kRecessM, 0) && dot(wall.centre - plane.centre, wall.normal) > kInsetM &&
+         plane.area_m2 > kInsetM2 && plane.height_m.size() > kInsetTallM &&
+         plane.height_m.low > wall.height_m.low + kUnderInsetM &&
          plane.height_m.high < wall.height_m.high - kOverInsetM &&
          -gap_along(plane, wall) > kInsetOverlap * plane.run_m.size();
 }
@@ -126,7 +127,8 @@ Cast gather_cast(Arena& arena, View<Plane> planes, const Groups& by_space, View<
   return {planes, by_space, role, chosen, members};
 }
 
-/// The roles after floors have spread by one piece and, if asked, furniture fronts have been struck out.
+/// The roles after floors have spread by one piece and, if asked, furniture fronts and panes have been struck
+/// out.
 Cast revise(Arena& arena, const Cast& cast, bool strike_fronts) {
   const auto revised = arena.make<u8>(cast.planes.size());
   arena.device().for_each_group(revised.count(), [=] ROOMCUT_KERNEL(Group & group, u32 i) {
@@ -138,8 +140,9 @@ Cast revise(Arena& arena, const Cast& cast, bool strike_fronts) {
                        [&](const Plane& floor) { return continues_floor(plane, floor); }) != kNone)
         now = kFloor;
     } else if (now == kWall && strike_fronts) {
-      if (cast.largest(group, plane.space, kWall,
-                       [&](const Plane& wall) { return stands_before(plane, wall); }) != kNone)
+      if (cast.largest(group, plane.space, kWall, [&](const Plane& wall) {
+            return stands_before(plane, wall) || is_set_into(plane, wall);
+          }) != kNone)
         now = kOther;
     }
     group.once([&] { revised.set(i, now); });
@@ -154,6 +157,7 @@ ROOMCUT_KERNEL u32 host_of(Group& group, const Cast& cast, u32 i) {
   if (own == kOther) {
     if (fabsf(plane.upward) > sin_deg(kWallTiltDeg + kParallelDeg)) return kNone;
     return cast.largest(group, plane.space, kWall, [&](const Plane& wall) {
+      if (is_set_into(plane, wall)) return false;
       const bool recessed = plane.backed < kBareBacked && dot(plane.normal, wall.normal) > 0 &&
                             dot(plane.centre - wall.centre, wall.normal) < 0;
       return recessed
@@ -182,8 +186,7 @@ Roles judge_planes(Arena& arena, View<Plane> planes, u32 spaces) {
   const auto structure = arena.make<u8>(count);
   const auto host = scratch.make<u32>(count);
   device.for_each_group(count, [=] ROOMCUT_KERNEL(Group & group, u32 i) {
-    u32 found = host_of(group, cast, i);
-    if (found != kNone && cast.role[found] == kWall && is_set_into(planes[i], planes[found])) found = kNone;
+    const u32 found = host_of(group, cast, i);
     group.once([&] {
       host.set(i, found == kNone ? i : found);
       structure.set(i, found == kNone ? u8{kOther} : cast.role[found]);
