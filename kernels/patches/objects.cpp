@@ -109,8 +109,8 @@ Segments group_objects(Arena& arena, const Scene& scene, View<Joint> joints, Vie
   device.for_each(patches, [=] ROOMCUT_KERNEL(u32 p) {
     const u32 root = object[p];
     const bool stray = sizes[root].points < least_points || sizes[root].voxels < least_voxels;
-    // Trim, and islands of a surface, are not parts of their own.
-    const bool scrap = (surface[p] == kNone && surface[root] != kNone) ||
+    // Trim, returns, and islands of a surface, are not parts of their own.
+    const bool scrap = surface[p] != surface[root] ||
                        (tidy && surface[p] != kNone && part_sizes[part[p]].voxels < kIslandVoxels);
     final_part.set(p, stray ? kNone : part[scrap ? root : p]);
     object.set(p, stray ? kNone : root);
