@@ -49,6 +49,9 @@ TEST(ThreadPool, RethrowsTheLowestTasksExceptionAndGoesOn) {
 }
 
 TEST(ThreadPoolDeathTest, ForkedChildGetsWorkersOfItsOwnOrJustLetsThePoolGo) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "the thread sanitizer lets no forked child start threads";
+#endif
   constexpr unsigned kPatienceSeconds = 30;
   auto pool = std::make_unique<ThreadPool>(3);
   gather_all_threads(*pool);
