@@ -76,16 +76,16 @@ bench: configure
 	cmake --build $(BUILD_DIR) --target roomcut_bench
 	$(BUILD_DIR)/bin/roomcut_bench $(ARGS)
 
-speed: peers pye57 timers sanitized-test
+speed: peers pye57 timers
 	$(speed) $(ARGS)
 
-readers: peers pye57 timers sanitized-test
+readers: peers pye57 timers
 	$(speed) --only '^read' $(ARGS)
 
 python-calls: timers
 	$(speed) --only '^segment: room 2M|frame 640x480' --through C++ Python --no-peers --repeats 30 $(ARGS)
 
-performance: peers pye57 timers sanitized-test
+performance: peers pye57 timers
 	$(record) bench/compare.py $(compare) $(SCANS)
 	$(record) bench/frames.py $(frames) $(RECORDING)
 	$(record) bench/speed.py $(speed) --brief

@@ -25,6 +25,10 @@ void for_each_block(ThreadPool& pool, std::size_t rows, std::size_t stride, cons
   pool.run((rows + step - 1) / step, [&](std::size_t i) { task(i * step, std::min(rows, (i + 1) * step)); });
 }
 
+/// Larger writes are cached in larger pieces of memory, which a virtual machine may have to fetch from its
+/// host first, at ten times the cost.
+constexpr std::size_t kWriteBytes = std::size_t{64} << 10;
+
 /// Writes `rows` records without ever holding all of them. `offset_of(row)` is where a record starts in the
 /// file (for `rows`, where the last ends), and `fill(begin, end, out)` makes those of one block.
 template <class OffsetOf, class Fill>
@@ -32,17 +36,17 @@ void write_records(ThreadPool& pool, const OutputFile& file, std::size_t rows, c
                    const Fill& fill) {
   if (rows == 0) return;
   const std::size_t bytes = offset_of(rows) - offset_of(0);
-  const std::size_t writers = std::min<std::size_t>(pool.threads(), (bytes + kBlockBytes - 1) / kBlockBytes);
+  const std::size_t writers = std::min<std::size_t>(pool.threads(), (bytes + kWriteBytes - 1) / kWriteBytes);
   pool.run(writers, [&](std::size_t writer) {
     // Each write ends on a multiple of the block size, which lets the system cache it in one piece. What its
     // last record has beyond that starts the next.
     Buffer<std::byte> block;
-    block.reserve(std::min(bytes, kBlockBytes + (2 * bytes / rows)));
+    block.reserve(std::min(bytes, kWriteBytes + (2 * bytes / rows)));
     const std::size_t last = rows * (writer + 1) / writers;
     for (std::size_t row = rows * writer / writers; row < last;) {
       const std::size_t held = block.size();
       const std::size_t at = offset_of(row) - held;
-      const std::size_t room = kBlockBytes - (offset_of(row) % kBlockBytes);
+      const std::size_t room = kWriteBytes - (offset_of(row) % kWriteBytes);
       const std::size_t end = std::min(last, row + 1 + (room / (bytes / rows)));
       block.resize(offset_of(end) - at);
       fill(row, end, block.data() + held);

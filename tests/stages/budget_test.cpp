@@ -11,6 +11,7 @@ namespace {
 
 constexpr u64 kMostWaits = 12;
 constexpr u64 kMostLaunches = 1400;
+constexpr u64 kMostRuns = 40;
 constexpr u64 kBytesInAPoint = 3 * sizeof(float) + 3;
 constexpr u64 kBytesOutAPoint = 2 * sizeof(i32) + 1;
 
@@ -31,6 +32,7 @@ TEST(Budget, WaitsAndLaunchesAreFewAndDoNotGrowWithTheScan) {
     EXPECT_LE(large.waits, kMostWaits);
     EXPECT_EQ(large.waits, small.waits);
     EXPECT_LE(large.launches, kMostLaunches);
+    EXPECT_LE(large.runs, kMostRuns);
     EXPECT_NEAR(large.launches, small.launches, 10);
   }
 }
