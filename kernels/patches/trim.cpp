@@ -12,6 +12,7 @@ constexpr float kTrimVoxels = 20.F;
 constexpr float kFloorTrimM = 0.02F;
 constexpr float kCeilingTrimM = 0.04F;
 constexpr float kWallTrimM = 0.065F;
+constexpr float kBlurVoxels = 0.56F;  // coarse voxels round a crease by this much
 constexpr float kOtherColor = 50.F;
 // The least border along the surface for each of its voxels: more than a mere touch.
 constexpr float kTrimBorder = 0.05F;
@@ -88,7 +89,10 @@ void attach_trim(Device& device, const Scene& scene, View<u32> surface, bool use
     const float limit = kind == kFloor || stands_out ? kFloorTrimM
                         : kind == kCeiling           ? kCeilingTrimM
                                                      : kWallTrimM;
-    return fit.squared_distance_from(centre, normal) < squared(limit) ? 1.F : 0.F;
+    return fit.squared_distance_from(centre, normal) <
+                   squared(greatest(limit, kBlurVoxels * scene.voxels.size_m))
+               ? 1.F
+               : 0.F;
   });
   contract(scratch, scene.adjacency.link, close, object, kTrimRounds,
            Trim{scene.patches.moments, surface, scene.shell, scene.voxels.size_m,
