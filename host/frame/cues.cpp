@@ -18,9 +18,9 @@ constexpr float kWidestCover = 1.5F;
 constexpr float kLowestCeilingM = 1.7F;
 
 /// A sheet's own surfels, and the creases along it, reach two steps from it.
-class Storey {
+class StoreyReader {
  public:
-  Storey(const StepProfile& profile, std::size_t sheet, float step_m, bool lowest)
+  StoreyReader(const StepProfile& profile, std::size_t sheet, float step_m, bool lowest)
       : profile_(profile),
         floor_(profile.sheets[sheet]),
         step_m_(step_m),
@@ -184,7 +184,7 @@ Cues read_cues(const StepProfile& profile, std::size_t floor_sheet, float step_m
   Cues mean{};
   float surfels = 0;
   for (std::optional<std::size_t> floor = floor_sheet; floor;) {
-    const Storey storey(profile, *floor, step_m, *floor == floor_sheet);
+    const StoreyReader storey(profile, *floor, step_m, *floor == floor_sheet);
     Cues own{};
     storey.read_top(own);
     storey.read_content(own);
@@ -194,7 +194,7 @@ Cues read_cues(const StepProfile& profile, std::size_t floor_sheet, float step_m
     for (std::size_t c = 0; c < mean.size(); ++c) mean[c] += (own[c] - mean[c]) * storey.surfels() / surfels;
     floor = storey.next_floor();
   }
-  Storey(profile, floor_sheet, step_m, true).read_floor(mean);
+  StoreyReader(profile, floor_sheet, step_m, true).read_floor(mean);
   return mean;
 }
 
