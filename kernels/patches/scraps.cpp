@@ -6,7 +6,7 @@ namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
 // A scrap is no larger than a chair's base, and all but free of other objects: ten voxels of border at most.
-constexpr float kScrapM2 = 0.12F;
+constexpr float kScrapM2 = 0.15F;
 constexpr float kMostBorderVoxels = 4.F;
 // The gap between patches' centres that a shadow leaves. It is twice as long upward, since a scanner at eye
 // height does not see the top of a leg.
