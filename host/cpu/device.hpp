@@ -258,8 +258,8 @@ class Device {
 
 #ifdef ROOMCUT_DISPATCH_AVX2
   template <class Kernel>
-  [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,popcnt")]] static void avx2_loop(u32 begin, u32 end,
-                                                                                  const Kernel& kernel) {
+  [[gnu::flatten, gnu::target("avx2,bmi,bmi2,popcnt")]] static void avx2_loop(u32 begin, u32 end,
+                                                                              const Kernel& kernel) {
     plain_loop(begin, end, kernel);
   }
 #endif
@@ -270,7 +270,7 @@ class Device {
     const auto begin = static_cast<u32>(size * task / tasks);
     const auto end = static_cast<u32>(size * (task + 1) / tasks);
 #ifdef ROOMCUT_DISPATCH_AVX2
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
       return avx2_loop(begin, end, kernel);
 #endif
     plain_loop(begin, end, kernel);
