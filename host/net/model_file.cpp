@@ -16,8 +16,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view kFormat = "roomcut-floor";
 constexpr std::string_view kFormatVersion = "1";
 constexpr std::uint32_t kMaxSidePx = 2048;
-constexpr double kMaxElongation = 4;                     // a panorama is squeezed to this
-constexpr std::uintmax_t kMaxFileBytes = 2'000'000'000;  // DINOv2-large has 1.2 GB
+constexpr double kMaxElongation = 4;  // a panorama is squeezed to this
 
 }  // namespace
 
@@ -27,7 +26,7 @@ WeightsFile::WeightsFile(fs::path path, std::string way_out)
   const std::uintmax_t size = fs::file_size(path_, failure);
   if (failure) refuse(failure.message());
   if (size == 0) refuse("it is empty");
-  if (size > kMaxFileBytes) refuse("it is larger than 2 GB");
+  if (size > kMaxWeightsBytes) refuse("it is larger than 2 GB");
   // Not an InputFile, which would take some lengths of a header for byte-order marks.
   std::string bytes(size, '\0');
   if (!std::ifstream(path_, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size)))

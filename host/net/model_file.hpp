@@ -10,6 +10,7 @@
 namespace roomcut::net {
 
 constexpr const char* kModelName = "floor.safetensors";
+constexpr std::uintmax_t kMaxWeightsBytes = 2'000'000'000;  ///< DINOv2-large has 1.2 GB
 
 class WeightsFile {
  public:

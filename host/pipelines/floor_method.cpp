@@ -184,6 +184,7 @@ void find_floors(Device& device, void* stream, FloorNetwork& network, net::Size 
   if (options.stages) device.begin_stage("resizing");
   const auto input = arena.make<u8>(3 * pixels * photos.size());
   std::vector<Item> items;
+  items.reserve(photos.size());
   for (std::size_t i = 0; i < photos.size(); ++i)
     items.push_back({photos[i], results[i], borrow(arena, *photos[i], photos[i]->rgb, 3)});
   const std::vector<u32> stacks = order_stacks(items);

@@ -78,8 +78,8 @@ TEST(Augmenting, MovesLabelsAndHintsWithThePixels) {
   const Canvas canvas{kSize, rgb.data(), labels.data(), hints.data()};
   double known = 0, wrong_pixels = 0, wrong_hints = 0;
   for (std::uint64_t key = 0; key < 60; ++key) {
-    key % 2 == 0 ? paint_photo(example, example, key, canvas)
-                 : paint_clip(example, example, key, {&canvas, 1});
+    key % 2 == 0 ? paint_photo(example, example, Subject::kScene, key, canvas)
+                 : paint_clip(example, example, Subject::kScene, key, {&canvas, 1});
     for (std::size_t cell = 0; cell < hints.size() / kChannels; ++cell) {
       const std::size_t columns = kSize.width / kStep;
       const std::size_t i =
@@ -93,6 +93,22 @@ TEST(Augmenting, MovesLabelsAndHintsWithThePixels) {
   EXPECT_GT(known, 2000);
   EXPECT_LT(wrong_pixels / known, 0.02);
   EXPECT_LT(wrong_hints / known, 0.02);
+}
+
+TEST(Augmenting, ACloseViewShowsOnlyItsSubject) {
+  constexpr Size kSize{128, 96};
+  Example example{kSize, std::vector<std::uint8_t>(3 * kSize.pixels()), {}, {}, {}};
+  for (std::size_t i = 0; i < kSize.pixels(); ++i)
+    example.labels.push_back(i / kSize.width > 60 ? kFloor : kOther);
+  std::vector<std::uint8_t> rgb(3 * kSize.pixels()), labels(kSize.pixels());
+  for (const auto& [subject, label] : {std::pair{Subject::kNoFloor, kOther}, {Subject::kOnlyFloor, kFloor}}) {
+    int pure = 0;
+    for (std::uint64_t key = 0; key < 40; ++key) {
+      paint_photo(example, example, subject, key, {kSize, rgb.data(), labels.data(), nullptr});
+      pure += std::ranges::count(labels, label) == std::ssize(labels) ? 1 : 0;
+    }
+    EXPECT_GE(pure, 39);
+  }
 }
 
 }  // namespace

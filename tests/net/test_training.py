@@ -1,8 +1,11 @@
 """`roomcut train floor`, on a model whose input is small enough for steps to be quick."""
 
+import hashlib
 import re
 import subprocess
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -49,8 +52,8 @@ def call(programs, small_model):
     return words
 
 
-def run(words, status=0):
-    done = subprocess.run(words, capture_output=True, text=True, env={}, timeout=300)
+def run(words, status=0, **environment):
+    done = subprocess.run(words, capture_output=True, text=True, env=environment, timeout=300)
     assert done.returncode == status, done.stderr
     return done.stdout + done.stderr
 
@@ -187,3 +190,60 @@ def test_it_starts_from_timms_encoder_and_heeds_a_teacher(call, shipped, tmp_pat
     assert not torch.equal(alone["decoder1.skip.weight"], taught["decoder1.skip.weight"])
     assert "encoder: it lacks the tensor embeddings" in run(call("--teacher", "encoder"), status=1)
     assert "teacher: it is neither" in run(call(start="teacher"), status=1)
+
+
+@pytest.fixture
+def hub(small_model, tmp_path):
+    """Redirects to its storage, as the real one does. `reply` is a status, a promised length and a body."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            status, length, body = server.reply if self.path == "/storage" else (302, 0, b"")
+            self.send_response(status)
+            self.send_header("Location", "/storage")
+            self.send_header("Content-Length", length)
+            self.end_headers()
+            self.wfile.write(body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.weights = [], small_model.read_bytes()
+        server.reply = (200, len(server.weights), server.weights)
+        digest = hashlib.sha256(server.weights).hexdigest()
+        server.name = f"some/one@{digest}"
+        server.blob = tmp_path / "cache/hub/models--some--one/blobs" / digest
+        server.environment = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}/", "HF_HOME": "cache"}
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_named_weights_are_fetched_once_and_again_if_the_copy_is_damaged(call, hub):
+    run(call("-o", "first", start=hub.name), **hub.environment)
+    run(call("-o", "second", start=hub.name), **hub.environment)
+    assert hub.asked == ["/some/one/resolve/main/model.safetensors", "/storage"]
+    hub.blob.write_bytes(hub.weights[:-1])
+    assert "HF_HUB_OFFLINE is set" in run(call(start=hub.name), 1, HF_HUB_OFFLINE="1", **hub.environment)
+    run(call(start=hub.name), **hub.environment)
+    assert hub.blob.read_bytes() == hub.weights
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ((404, 0, b""), "404"),
+        ((200, 900, b"cut"), "897 bytes"),
+        ((200, 5, b"other"), "damaged"),
+        (None, "onnect"),
+    ],
+)
+def test_a_failed_download_names_its_cause_and_leaves_nothing(call, hub, tmp_path, reply, cause):
+    hub.reply = reply
+    if reply is None:
+        hub.shutdown()
+        hub.server_close()
+    said = run(call(start="timm/mobilenetv3_large_100.ra_in1k"), 1, **hub.environment)
+    assert cause in said
+    assert "HF_ENDPOINT" in said
+    assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert not (tmp_path / "floor-model").exists()

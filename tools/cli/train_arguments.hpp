@@ -30,11 +30,13 @@ inline void add_train(CLI::App& app, Command& chosen) {
       ->capture_default_str();
   command
       .add_option("--from", options.start,
-                  "A model or a pretrained encoder to start from, if not the shipped model")
+                  "Start from this model, or from timm/mobilenetv3_large_100.ra_in1k by name or file, and "
+                  "not from the shipped model")
       ->type_name("PATH");
   command
-      .add_option("--teacher", options.teacher, "DINOv2's weights, whose features the network also learns")
-      ->type_name("FILE");
+      .add_option("--teacher", options.teacher,
+                  "facebook/dinov2-small by name or file, whose features the network also learns")
+      ->type_name("PATH");
   command.add_option("--steps", options.steps, "Steps on photos; a twelfth as many on clips follow")
       ->check(CLI::Range(1, 100'000'000))
       ->capture_default_str();
@@ -47,6 +49,10 @@ inline void add_train(CLI::App& app, Command& chosen) {
   command.add_option("--hold-out", options.hold_out, "The share of the photos kept for validation")
       ->check(CLI::Range(0.0, 0.5))
       ->capture_default_str();
+  command
+      .add_option("--rate", options.rate,
+                  "Of learning: 1 from an encoder and 0.25 from a model, unless given")
+      ->check(CLI::Range(0.001, 4.0));
   command.add_option("--checkpoint-every", options.checkpoint_s, "Seconds between checkpoints")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();

@@ -3,26 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "tools/rooms/random.hpp"
+#include "tools/rooms/noise.hpp"
 
 namespace roomcut::rooms {
 namespace {
-
-Vector mix(Vector a, Vector b, double share) { return a + (b - a) * share; }
-
-/// From -1 to 1, for the cell at these whole numbers.
-double cell_noise(std::uint64_t key, double u, double v) {
-  const auto cell = static_cast<std::int64_t>(u) * 0x10001 + static_cast<std::int64_t>(v) * 0x9E3779B1;
-  return 2 * to_uniform(random_bits(key, static_cast<std::uint64_t>(cell))) - 1;
-}
-
-double smooth_noise(std::uint64_t key, double u, double v) {
-  const double left = std::floor(u), top = std::floor(v);
-  const auto ease = [](double t) { return t * t * (3 - 2 * t); };
-  const double s = ease(u - left), t = ease(v - top);
-  return (cell_noise(key, left, top) * (1 - s) + cell_noise(key, left + 1, top) * s) * (1 - t) +
-         (cell_noise(key, left, top + 1) * (1 - s) + cell_noise(key, left + 1, top + 1) * s) * t;
-}
 
 class Decorator {
  public:
@@ -41,7 +25,8 @@ class Decorator {
     } else {
       stone();
     }
-    if (random_.chance(0.75)) polish(between(0.25, 1.3));
+    if (random_.chance(0.75)) polish(random_.chance(0.3) ? between(1.3, 3.5) : between(0.25, 1.3));
+    if (random_.chance(0.5)) finish_.ripple = between(0, 0.03);
     return finish_;
   }
 
@@ -89,6 +74,13 @@ class Decorator {
       mottle(between(0, 0.08), between(0.05, 0.5));
     }
     if (random_.chance(0.35)) polish(between(0.2, 1));
+    return finish_;
+  }
+
+  Finish worktop() {
+    tint(muted(25, 240));
+    stone();
+    if (random_.chance(0.7)) polish(between(0.2, 1.5));
     return finish_;
   }
 
@@ -207,8 +199,8 @@ Vector Finish::colour_at(const Shape& shape, const SurfacePoint& point, double b
                smooth_noise(slab, flat.x * fineness / mottle_u_m, flat.y * fineness / mottle_v_m);
   }
   if (speckle > 0)
-    shade += speckle * sharpness(speckle_m) *
-             cell_noise(key + 3, std::floor(flat.x / speckle_m), std::floor(flat.y / speckle_m));
+    shade +=
+        speckle * sharpness(speckle_m) * 1.3 * smooth_noise(key + 3, flat.x / speckle_m, flat.y / speckle_m);
   colour = colour * shade;
 
   const double to_joint_m = std::min((0.5 - off_u) * slab_u_m, (0.5 - off_v) * slab_v_m);
@@ -222,6 +214,7 @@ Finish choose_finish(const Object& object, const Paint& paint, std::uint64_t key
   if (object.structure == kFloor) return decorator.floor();
   if (object.structure == kWall) return decorator.wall();
   if (object.structure == kCeiling) return decorator.ceiling();
+  if (object.kind == "worktop") return decorator.worktop();
   if (object.kind == "window") return decorator.window();
   return object.kind.ends_with("light") ? decorator.lamp() : decorator.thing(paint);
 }

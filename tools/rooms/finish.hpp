@@ -22,6 +22,7 @@ struct Finish {
   double speckle = 0, speckle_m = 0.01;
   double gloss = 0;      ///< 1 mirrors as glass does
   double roughness = 0;  ///< how far mirrored rays scatter, in radians
+  double ripple = 0;     ///< how far its waves turn them, in radians
   double glow = 0;       ///< the light that it gives off, where a lit white wall has about 1
   std::uint64_t key = 0;
 

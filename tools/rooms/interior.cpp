@@ -20,7 +20,7 @@ class Builder {
     build_shell({between(8, 40), between(1.4, 4.2), between(2.3, 3.6)});
     for (int i = random_.integer(-2, 4); i > 0; --i) add_person(anywhere());
     for (int i = random_.integer(-2, 2); i > 0; --i) add_obstacle(anywhere());
-    return std::move(shop_.scene);
+    return littered();
   }
 
   Scene hall() {
@@ -30,7 +30,7 @@ class Builder {
     const auto things = static_cast<int>(size.x * size.y * between(0.01, 0.14));
     for (int i = 0; i < things; ++i) add_obstacle(anywhere());
     for (int i = random_.integer(-3, 10); i > 0; --i) add_person(anywhere());
-    return std::move(shop_.scene);
+    return littered();
   }
 
   Scene room(std::uint64_t key) {
@@ -44,11 +44,27 @@ class Builder {
       add_fitting(foot.at({random_.within(length_m / 2 - 1), 0, 0}), 2);
     });
     add_inlays();
-    return std::move(scene);
+    return littered();
   }
 
  private:
   double between(double low, double high) { return random_.between(low, high); }
+
+  /// The scene, with papers, keyboards and books on its tables.
+  Scene littered() {
+    for (std::size_t i = shop_.scene.shapes.size(); i-- > 0;) {
+      const Shape top = shop_.scene.shapes[i];
+      for (int left = is_table_top(top) ? random_.integer(0, 6) : 0; left > 0; --left) {
+        const Vector place{random_.within(top.half_m.x - 0.2), random_.within(top.half_m.y - 0.2),
+                           top.half_m.z};
+        const Vector size{between(0.08, 0.42), between(0.08, 0.22),
+                          left * (random_.chance(0.5) ? 3e-4 : 0.01)};
+        const Paint paint = random_.chance(0.5) ? Paint{{240, 240, 236}} : shop_.dyed(Texture::kPrint);
+        Piece(shop_, "paper", Spot{top.pose, {}}.at(place, between(0, 1))).box({}, size, paint);
+      }
+    }
+    return std::move(shop_.scene);
+  }
 
   Spot anywhere() {
     const Vector size = shop_.scene.size_m;
@@ -80,6 +96,12 @@ class Builder {
       }
     });
     add_inlays();
+    if (random_.chance(0.25)) {
+      const Vector beam = random_.chance(0.6) ? Vector{0.3, size.y, 0.25} : Vector{size.x, 0.4, 0.25};
+      on_grid(between(2, 5), [&](const Spot& spot) {
+        Piece(shop_, "beam", spot).box({0, 0.5, size.z - beam.z}, beam, trim_);
+      });
+    }
     const Vector lamp{between(0.2, 1.3), between(0.15, 0.6), 0.04};
     const double spacing_m = between(2, 4.5) * std::max(1.0, size.z / 3);
     on_grid(spacing_m,
@@ -121,7 +143,9 @@ class Builder {
 
   void add_fitting(const Spot& foot, double length_m) {
     const double pick = between(0, 1), width_m = length_m * between(0.4, 0.9);
-    if (pick < 0.36) {
+    if (random_.chance(lockers_)) {
+      add_row("locker", foot.at({0, 0.15, 0}), length_m * 0.9, {0.3, 0.3, 1.85}, 0.01, door_);
+    } else if (pick < 0.36) {
       const double door_m = length_m > 2 && random_.chance(0.3) ? 1.7 : 0.9;
       const Piece door(shop_, "door", foot);
       door.box({}, {door_m + 0.16, 0.11, 2.13}, trim_);
@@ -142,7 +166,27 @@ class Builder {
       add_shelves(shop_, foot.at({0, 0.18, 0}), {std::min(width_m, 1.4), 0.35, between(1.2, 2.1)});
     } else if (pick < 0.89) {
       add_bin(shop_, foot.at({0, 0.2, 0}), {0.35, 0.35, between(0.4, 0.9)});
+    } else if (pick < 0.93) {
+      add_row("radiator", foot.at({0, 0.08, 0.15}), width_m / 2, {0.06, 0.1, 0.6}, 0.025, trim_);
+    } else if (pick < 0.96) {
+      add_counter(foot.at({0, 0.3, 0}), width_m);
     }
+  }
+
+  /// As many boxes side by side as fit the length.
+  void add_row(std::string_view kind, const Spot& spot, double length_m, Vector size, double gap_m,
+               const Paint& paint) {
+    const Piece row(shop_, kind, spot);
+    for (int i = static_cast<int>(length_m / (size.x + gap_m)); i > 0; --i)
+      row.box({(i - 0.5) * (size.x + gap_m) - length_m / 2, 0, 0}, size, paint);
+  }
+
+  void add_counter(const Spot& spot, double length_m) {
+    add_row("counter", spot, length_m, {length_m / 3.1, 0.48, 0.86}, 0.01, door_);
+    const Piece top(shop_, "worktop", spot);
+    top.box({0, 0, 0.86}, {length_m, 0.64, 0.04}, {});
+    for (int i = random_.integer(1, 5); i > 0; --i)
+      add_trinket(shop_, top.at({random_.within(length_m / 2 - kTrinketReachM), random_.within(0.2), 0.9}));
   }
 
   /// Runners, borders, painted lines and mats, all of which are floor.
@@ -198,7 +242,7 @@ class Builder {
   }
 
   void add_obstacle(const Spot& spot) {
-    switch (random_.integer(0, 8)) {
+    switch (random_.integer(0, 10)) {
       case 0:
         return add_meeting_table(shop_, spot, {between(1.3, 2.4), 0.9 + 2 * kChairRowM, 0.75});
       case 1:
@@ -215,6 +259,11 @@ class Builder {
         return add_workplace(shop_, spot, {1.5, 0.75 + kChairRowM, 0.74});
       case 7:
         return add_bin(shop_, spot, {0.35, 0.35, between(0.35, 0.9)});
+      case 8:
+        return add_counter(spot, between(1.2, 3));
+      case 9:
+        Piece(shop_, "rail", spot).box({0, 0, 0.95}, {2.4, 0.05, 0.05}, trim_);
+        return add_row("rail", spot, 2.4, {0.03, 0.03, 0.95}, between(0.1, 0.7), trim_);
       default:
         break;
     }
@@ -234,15 +283,22 @@ class Builder {
   double skirting_m_ = random_.chance(0.7) ? between(0.05, 0.18) : 0;
   double dado_m_ = random_.chance(0.25) ? between(0.7, 1.4) : 0;
   bool railed_ = random_.chance(0.15);
+  double lockers_ = random_.chance(0.12) ? between(0.3, 0.8) : 0;
   double glazing_ = between(0, 0.25);
 };
 
 }  // namespace
 
+bool is_table_top(const Shape& shape) {
+  const double top_m = shape.pose.origin.z + shape.half_m.z;
+  return top_m > 0.5 && top_m < 1.1 && shape.form != Form::kSphere && shape.half_m.x > 0.35 &&
+         shape.half_m.y > 0.25 && shape.half_m.y < 1.2;
+}
+
 Scene lay_out_interior(std::uint64_t key) {
   Builder builder(random_bits(key, 0));
   const double pick = to_uniform(random_bits(key, 1));
-  return pick < 0.45 ? builder.corridor() : pick < 0.8 ? builder.hall() : builder.room(random_bits(key, 2));
+  return pick < 0.5 ? builder.corridor() : pick < 0.82 ? builder.hall() : builder.room(random_bits(key, 2));
 }
 
 }  // namespace roomcut::rooms

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "tools/rooms/interior.hpp"
-#include "tools/rooms/random.hpp"
+#include "tools/rooms/noise.hpp"
 #include "tools/rooms/stretch.hpp"
 
 namespace roomcut::rooms {
@@ -68,7 +68,7 @@ Studio::Studio(std::uint64_t seed) : scene_(lay_out_interior(random_bits(seed, 0
   Random random(random_bits(seed, 3));
   lamps_.resize(std::min<std::size_t>(lamps_.size(), random.integer(1, kMaxLamps)));
   lamp_radius_m_ = random.between(0.03, 0.5);
-  ambient_ = random.between(0.12, 0.7);
+  ambient_ = random.chance(0.15) ? random.between(0.03, 0.12) : random.between(0.12, 0.7);
   brightness_ = random.between(0.14, 0.42);
   sun_ = {random.within(1.2), random.within(1.2), random.chance(0.15) ? random.between(0.5, 3) : 0};
 }
@@ -77,24 +77,51 @@ void Studio::place_camera(std::uint64_t key) {
   constexpr int kTries = 50;
   constexpr double kClearM = 0.25;
   Random random(key);
-  const Vector size = scene_.size_m;
+  const Vector reach = scene_.size_m * 0.5 - Vector{kClearM, kClearM, 0};
   focal_widths_ = random.between(0.45, 1.05);
   turning_deg_s_ = random.within(20);
+  std::vector<const Shape*> tops;
+  for (const Shape& shape : scene_.shapes) {
+    if (is_table_top(shape)) tops.push_back(&shape);
+  }
+  const double aim = random.between(0, 1);
   for (int i = 0; i < kTries; ++i) {
     const double height_m = random.chance(0.45) ? random.between(0.1, 0.7) : random.between(0.7, 1.9);
-    start_.eye = {random.within(size.x / 2 - kClearM), random.within(size.y / 2 - kClearM), height_m};
+    start_.eye = {random.within(reach.x), random.within(reach.y), height_m};
     start_.heading_deg =
-        random.chance(0.7) ? (start_.eye.x > 0 ? 180 : 0) + random.within(28) : random.between(0, 360);
-    // One view in seven is steep: at the floor, or with none in it.
-    start_.pitch_deg = random.chance(0.14) ? random.between(-45, 50) : random.within(11) - 5 * height_m;
+        random.chance(0.75) ? (start_.eye.x > 0 ? 180 : 0) + random.within(28) : random.between(0, 360);
+    start_.pitch_deg = random.within(11) - 5 * height_m;
     start_.roll_deg = random.within(3);
-    velocity_m_s_ = Turn::of(start_.heading_deg / 360).apply({random.between(0, 1), 0, 0});
+    double speed_m_s = random.between(0, 1);
+    if (aim < 0.17) {
+      start_.pitch_deg = -random.between(20, random.chance(0.5) ? 55 : 88);
+      start_.eye.z = std::max(height_m, 0.25);
+    } else if (aim < 0.22) {
+      start_.pitch_deg = random.between(20, 85);
+    } else if (aim < 0.28) {  // close before a wall
+      start_.eye.y = reach.y - random.between(0, 0.9);
+      start_.eye.z = random.between(0.5, 1.8);
+      start_.heading_deg = 90 + random.within(45);
+      speed_m_s = 0;
+    } else if (aim < 0.43 && !tops.empty()) {
+      const Shape& top = *tops[random.integer(0, static_cast<int>(tops.size()) - 1)];
+      const double away_m = random.between(0.3, 1), pitch_deg = random.between(15, 45);
+      const Turn pitch = Turn::of(pitch_deg / 360);
+      start_.heading_deg = random.between(0, 360);
+      start_.eye = top.pose.origin + Vector{0, 0, top.half_m.z + 0.1} +
+                   Turn::of(start_.heading_deg / 360).apply({-pitch.cos, 0, pitch.sin}) * away_m;
+      start_.pitch_deg = random.between(-8, 14) - pitch_deg;
+      speed_m_s = 0;
+    }
+    velocity_m_s_ = Turn::of(start_.heading_deg / 360).apply({speed_m_s, 0, 0});
     const auto in_the_way = [&](const Shape& shape) {
       return !stretch_inside(shape, shape.pose.to_local(start_.eye), shape.pose.turn.undo(velocity_m_s_),
-                             std::min(kClearM, height_m / 2))
+                             std::min(kClearM, start_.eye.z / 2))
                   .empty();
     };
-    if (std::ranges::none_of(scene_.shapes, in_the_way)) return;
+    if (std::abs(start_.eye.x) <= reach.x && std::abs(start_.eye.y) <= reach.y &&
+        std::ranges::none_of(scene_.shapes, in_the_way))
+      return;
   }
 }
 
@@ -166,7 +193,10 @@ Studio::Probe Studio::probe(const Surface& surface, unsigned turn) const {
     constexpr double kMirroredPixelRad = 0.02;
     const Vector ray = surface.ray - normal * (2 * dot(surface.ray, normal));
     // A rough surface draws reflections out along its normal, far more than across.
-    const Vector shift = scatter(turn) * surface.finish->roughness;
+    constexpr double kRipplesPerM = 5;
+    const double wave = smooth_noise(surface.finish->key, from.x * kRipplesPerM, from.y * kRipplesPerM);
+    const Vector shift =
+        scatter(turn) * surface.finish->roughness + Vector{1, 1, 1} * (surface.finish->ripple * wave);
     const Vector scattered = ray + shift * 0.3 + normal * (shift.z * std::min(1.0, 8 * dot(ray, normal)));
     probe.mirrored = radiance(look(from, unit(scattered), kMirroredPixelRad), 1, 0.85);
   }

@@ -4,8 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "tools/rooms/random.hpp"
-
 namespace roomcut::train {
 namespace {
 
@@ -14,40 +12,6 @@ using net::abi::kHintStepPx;
 using rooms::Random;
 using Colour = std::array<float, 3>;
 
-float between(Random& random, double low, double high) {
-  return static_cast<float>(random.between(low, high));
-}
-float within(Random& random, double reach) { return between(random, -reach, reach); }
-
-/// Where a canvas's pixels lie in an example. Lengths on the canvas are in its widths, from its middle.
-struct View {
-  float scale_x, scale_y;  ///< the example's pixels in one width; x is negative for a mirror image
-  float x, y;              ///< the middle, in the example's pixels
-  float roll, lean_x, lean_y;
-
-  View(Size from, Size to, Random& random) {
-    const auto width = static_cast<float>(from.width), height = static_cast<float>(from.height);
-    const float shape = static_cast<float>(to.height) / static_cast<float>(to.width);
-    const float pick = between(random, 0, 1);
-    const float zoom = 0.88F + 0.35F * pick + 0.9F * pick * pick * pick * pick;
-    const float stretch = std::exp(within(random, 0.11));
-    scale_x = std::min(width, height / shape) / zoom * stretch;
-    scale_y = scale_x / (stretch * stretch);
-    x = width / 2 + within(random, std::abs(width - scale_x) / 2 + 0.05 * width);
-    // More often low than high, since that is where the floor and its edges are.
-    y = height / 2 + between(random, -0.7, 1.1) * (std::abs(height - scale_y * shape) / 2 + 0.02F * height);
-    if (random.chance(0.5)) scale_x = -scale_x;
-    roll = within(random, random.chance(0.2) ? 0.3 : 0.08);
-    lean_x = within(random, 0.2);
-    lean_y = within(random, 0.3);
-  }
-
-  std::array<float, 2> operator()(float u, float v) const {
-    const float near = 1 / (1 + lean_x * u + lean_y * v);
-    return {x + (u - roll * v) * near * scale_x, y + (v + roll * u) * near * scale_y};
-  }
-};
-
 /// What light and camera do to the colours.
 struct Look {
   std::array<Colour, 3> mixing;
@@ -55,9 +19,8 @@ struct Look {
   float slope_u, slope_v;                ///< of the light across the picture
   float edge_u, edge_v, edge_at, shade;  ///< a band of shadow or glare
   float exposure = 1, noise, blur_x = 0, blur_y = 0;
-  bool blank;  ///< a covered lens, or a bare wall
 
-  explicit Look(Random& random) : blank(random.chance(0.012)) {
+  explicit Look(Random& random) {
     const float saturation = random.chance(0.06) ? 0 : between(random, 0.55, 1.35);
     const float hue = within(random, random.chance(0.2) ? 1.0 : 0.15);
     const float brightness = std::exp(between(random, -0.35, 0.3));
@@ -69,9 +32,8 @@ struct Look {
       }
     }
     const float gamma = std::exp(between(random, -0.45, 0.3));
-    const float black = blank ? between(random, 0, 255) : between(random, -12, 22);
-    for (int i = 0; i < 256; ++i)
-      tones[i] = black + (255 - black) * std::pow(i / 255.0F, gamma) * (blank ? 0.004F : 1);
+    const float black = between(random, -12, 22);
+    for (int i = 0; i < 256; ++i) tones[i] = black + (255 - black) * std::pow(i / 255.0F, gamma);
     slope_u = within(random, 0.4);
     slope_v = within(random, 0.5);
     edge_u = within(random, 14);
@@ -87,12 +49,6 @@ struct Look {
     blur_y = within(random, reach_px);
   }
 };
-
-/// Past the sides an example goes on as its mirror image.
-float fold(float x, float width) {
-  x = std::abs(x);
-  return std::clamp(std::min(x, 2 * width - x), 0.0F, width - 0.01F);
-}
 
 /// Adds `weight` times the bilinear sample of a grid of `Channels` to `sum`.
 template <std::size_t Channels, class T>
@@ -122,8 +78,7 @@ void paint(const Example& example, const View& view, const Look& look, std::uint
     for (std::uint32_t column = begin; column < end; ++column) {
       const std::size_t i = std::size_t{row} * size.width + column;
       const float u = place(column + 0.5F, size.width), v = place(row + 0.5F, size.height);
-      auto [x, y] = view(u, v);
-      x = fold(x, width);
+      const auto [x, y] = view(u, v);
       const bool inside = y >= 0 && y < height;
       Colour seen{};
       sample<3>(example.rgb.data(), example.size, x + look.blur_x, y + look.blur_y, blurred ? 0.5F : 1,
@@ -131,8 +86,7 @@ void paint(const Example& example, const View& view, const Look& look, std::uint
       if (blurred)
         sample<3>(example.rgb.data(), example.size, x - look.blur_x, y - look.blur_y, 0.5F, seen.data());
       canvas.labels[i] =
-          look.blank ? net::abi::kOther
-          : inside
+          inside
               ? example.labels[static_cast<std::size_t>(y) * example.size.width + static_cast<std::size_t>(x)]
               : net::abi::kUnknown;
 
@@ -160,8 +114,8 @@ void paint(const Example& example, const View& view, const Look& look, std::uint
       std::ranges::fill(hint, 0);
       const auto [x, y] =
           view(place(column + kHintStepPx / 2.0F, size.width), place(row + kHintStepPx / 2.0F, size.height));
-      if (example.hints.empty() || look.blank || y < 0 || y >= height) continue;
-      sample<kHintChannels>(example.hints.data(), example.cells, fold(x, width) / width * example.cells.width,
+      if (example.hints.empty() || y < 0 || y >= height) continue;
+      sample<kHintChannels>(example.hints.data(), example.cells, x / width * example.cells.width,
                             y / height * example.cells.height, 1, hint.data());
       float squared = 1e-12F;
       for (const float value : hint) squared += value * value;
@@ -172,38 +126,39 @@ void paint(const Example& example, const View& view, const Look& look, std::uint
 
 }  // namespace
 
-void paint_photo(const Example& example, const Example& other, std::uint64_t key, const Canvas& canvas) {
+void paint_photo(const Example& example, const Example& other, Subject subject, std::uint64_t key,
+                 const Canvas& canvas) {
   Random random(key);
   const std::uint32_t width = canvas.size.width;
   // Side by side, two rooms keep their floors at the bottom.
   const std::uint32_t seam =
-      random.chance(0.35)
+      subject == Subject::kScene && random.chance(0.35)
           ? static_cast<std::uint32_t>(random.between(0.3, 0.75) * width) / kHintStepPx * kHintStepPx
           : width;
   const auto paint_part = [&](const Example& source, std::uint32_t begin, std::uint32_t end) {
-    const View view(source.size, canvas.size, random);
+    const View view = frame(source, subject, canvas.size, random);
     paint(source, view, Look(random), ~key, canvas, begin, end);
   };
   paint_part(example, 0, seam);
   if (seam < width) paint_part(other, seam, width);
 }
 
-void paint_clip(const Example& example, const Example& other, std::uint64_t key,
+void paint_clip(const Example& example, const Example& other, Subject subject, std::uint64_t key,
                 std::span<const Canvas> frames) {
   Random random(key);
   const Size size = frames.front().size;
   const Example* source = &example;
-  View view(source->size, size, random);
+  View view = frame(*source, subject, size, random);
   Look look(random);
   look.noise = between(random, 1, 8);
   // In widths a frame: at 30 frames a second, from a standstill to a brisk turn.
   const float haste = between(random, 0, 1), speed = 0.035F * haste * haste;
   const float pan = within(random, speed), tilt = within(random, speed / 3),
               approach = 1 - between(random, -0.3, 1) * speed;
-  for (const Canvas& frame : frames) {
+  for (const Canvas& canvas : frames) {
     if (random.chance(0.02)) {
       source = &other;
-      view = View(source->size, size, random);
+      view = frame(*source, subject, size, random);
     }
     view.x += (pan + within(random, 0.001)) * view.scale_x;
     view.y += (tilt + within(random, 0.001)) * view.scale_y;
@@ -211,8 +166,8 @@ void paint_clip(const Example& example, const Example& other, std::uint64_t key,
     view.scale_y *= approach;
     look.exposure = 1 + within(random, 0.03);
     look.shake(random, random.chance(0.2) ? 1.5 : 0.3);
-    paint(*source, view, look, rooms::random_bits(~key, static_cast<std::uint64_t>(&frame - frames.data())),
-          frame, 0, size.width);
+    paint(*source, view, look, rooms::random_bits(~key, static_cast<std::uint64_t>(&canvas - frames.data())),
+          canvas, 0, size.width);
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "tools/train/examples.hpp"
+#include "tools/train/framing.hpp"
 
 namespace roomcut::train {
 
@@ -16,11 +16,12 @@ struct Canvas {
 };
 
 /// Fills the canvas from `example`, and at times its right part from `other`.
-void paint_photo(const Example& example, const Example& other, std::uint64_t key, const Canvas& canvas);
+void paint_photo(const Example& example, const Example& other, Subject subject, std::uint64_t key,
+                 const Canvas& canvas);
 
 /// Fills the frames as if a moving camera filmed `example`, with noise, blur and exposure of its own in each,
 /// and at times a cut to `other`.
-void paint_clip(const Example& example, const Example& other, std::uint64_t key,
+void paint_clip(const Example& example, const Example& other, Subject subject, std::uint64_t key,
                 std::span<const Canvas> frames);
 
 }  // namespace roomcut::train

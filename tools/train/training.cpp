@@ -13,6 +13,7 @@
 #include "host/net/bundle.hpp"
 #include "host/net/session.hpp"
 #include "tools/rooms/random.hpp"
+#include "tools/train/hub.hpp"
 #include "tools/train/lessons.hpp"
 
 namespace roomcut::train {
@@ -33,6 +34,7 @@ constexpr std::size_t kHeldRun = 5;   // photos with neighbouring names are ofte
 constexpr double kWarmUp = 0.04;      // the share of the steps over which the rate rises
 constexpr double kTuningPace = 0.25;  // for a model that is trained already
 constexpr std::uint32_t kValidations = 10;
+constexpr std::string_view kFromModel = "from the model ";  // how such a recipe starts
 constexpr const char* kCheckpointName = "checkpoint.safetensors";
 
 /// The same shape as `size`, with about as many cells as `like`.
@@ -60,6 +62,8 @@ class Training {
                  outcome.model.string());
     read_photos();
     open();
+    const bool needs_teacher = !options_.teacher.empty() && step_ < options_.steps;
+    const fs::path teacher = needs_teacher ? fetch_if_named(options_.teacher, listener_) : "";
     if (options_.needs_gpu && !session_->on_gpu())
       io::refuse("cannot train on a GPU: libtorch finds none; install its CUDA build, or use `--device cpu`");
     std::error_code failure;
@@ -70,7 +74,7 @@ class Training {
       const OutputFile can_be_written(outcome.model);
     }
     if (step_ == 0 && tuning_) outcome.iou_before = validate();
-    if (!options_.teacher.empty() && step_ < options_.steps) take_hints();
+    if (needs_teacher) take_hints(teacher);
     lessons_.emplace(photos_, size_, options_, pool_);
     learn();
     outcome.iou_after = validate();
@@ -114,15 +118,16 @@ class Training {
 
   void open() {
     const net::WeightsFile start(
-        net::locate_model(options_.start),
-        "--from takes a model's folder, or the weights of timm's mobilenetv3_large_100");
+        net::locate_model(fetch_if_named(options_.start, listener_)),
+        "--from takes a model's folder, the name timm/mobilenetv3_large_100.ra_in1k, or that encoder's file");
     tuning_ = start.is_model();
     size_ = tuning_ ? start.model_size() : kNewModelSize;
-    recipe_ = fmt::format(
-        "from {}{}, {} photos and {} held out (digest {:016x}), {} rendered, {} steps of {}, seed {}",
-        tuning_ ? "the model " + start.value("crc32c") : "an encoder",
-        options_.teacher.empty() ? "" : " with a teacher", photos_.size(), held_.size(), digest_,
-        options_.rendered, options_.steps, options_.batch, options_.seed);
+    recipe_ =
+        fmt::format("{}{}, {} photos and {} held out (digest {:016x}), {} rendered, {} steps of {}, seed {}",
+                    tuning_ ? std::string(kFromModel) + start.value("crc32c") : "from an encoder",
+                    options_.teacher.empty() ? "" : " with a teacher", photos_.size(), held_.size(), digest_,
+                    options_.rendered, options_.steps, options_.batch, options_.seed);
+    if (options_.rate) recipe_ += fmt::format(", rate {}", *options_.rate);
     abi::Settings settings{abi::Purpose::kTrain, options_.gpu, options_.threads, options_.seed};
     if (!fs::exists(checkpoint_)) {
       session_.emplace(start, settings);
@@ -131,17 +136,24 @@ class Training {
     const net::WeightsFile saved(checkpoint_, "delete it to start afresh");
     size_ = saved.model_size();
     step_ = static_cast<std::uint32_t>(std::strtoul(saved.value("step").c_str(), nullptr, 10));
-    if (saved.value("recipe") != recipe_)
-      saved.refuse(
-          fmt::format("it belongs to another run ({}), and this one is {}", saved.value("recipe"), recipe_));
+    const std::string begun = saved.value("recipe");
+    // An upgrade may have brought another shipped model, and the checkpoint has all that the run needs of its
+    // own.
+    const auto past_start = [](const std::string& recipe) {
+      return recipe.substr(std::min(recipe.find_first_of(" ,", kFromModel.size()), recipe.size()));
+    };
+    if (options_.start.empty() && begun.starts_with(kFromModel) && past_start(begun) == past_start(recipe_))
+      recipe_ = begun;
+    if (begun != recipe_)
+      saved.refuse(fmt::format("it belongs to another run ({}), and this one is {}", begun, recipe_));
     settings.purpose = abi::Purpose::kResume;
     session_.emplace(saved, settings);
     listener_.note(fmt::format("going on from step {}", step_));
   }
 
-  void take_hints() {
-    const net::WeightsFile teacher(options_.teacher,
-                                   "--teacher takes facebook/dinov2-small's model.safetensors");
+  void take_hints(const fs::path& file) {
+    const net::WeightsFile teacher(
+        file, "--teacher takes the name facebook/dinov2-small, or its model.safetensors");
     session_->set_teacher(&teacher);
     // Each round draws on all the photos, so that the first is like the rest.
     const std::size_t rounds = (photos_.size() + kTeacherRound - 1) / kTeacherRound;
@@ -199,7 +211,7 @@ class Training {
     abi::Lesson lesson = lessons_->make(step_, step, frames);
     const double done = (step + 0.5) / steps;
     const double pace = std::min(done / kWarmUp, 1.0) * (1 + std::cos(std::numbers::pi * done)) / 2;
-    lesson.pace = static_cast<float>(pace * (tuning_ ? kTuningPace : 1));
+    lesson.pace = static_cast<float>(pace * options_.rate.value_or(tuning_ ? kTuningPace : 1));
     return session_->learn(lesson);
   }
 

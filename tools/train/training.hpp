@@ -13,12 +13,14 @@ namespace roomcut::train {
 struct TrainOptions {
   std::vector<std::filesystem::path> folders;
   std::filesystem::path output;
+  // Either may be a name on the hub; see `fetch_if_named`.
   std::filesystem::path start;    ///< a model, or timm's encoder; empty for the shipped model
   std::filesystem::path teacher;  ///< DINOv2's weights, or empty
   std::uint32_t steps = 1000;     ///< on photos; a twelfth as many on clips follow
   std::uint32_t batch = 12;
   std::uint32_t rendered = 500;  ///< how many generated views to mix in
   double hold_out = 0.1;         ///< the share of the photos that is kept for validation
+  std::optional<double> rate;    ///< of learning, as a share of that for a new decoder
   double checkpoint_s = 60;
   std::uint64_t seed = 1;
   int gpu = -1;

@@ -75,7 +75,8 @@ class Learner {
     const double smoothing = 0.02 * static_cast<double>(floor.numel());
     const Tensor iou = (shared + smoothing) / (probability.sum() + floor.sum() - shared + smoothing);
     Tensor loss = entropy - iou * kIouWeight;
-    if (clips) loss = loss + flicker(probability - floor, known, count) * kFlickerWeight;
+    loss = loss + (clips ? flicker(probability - floor, known, count) * kFlickerWeight
+                         : presence(output.logits, floor, known) * kPresenceWeight);
     if (lesson.hints != nullptr) loss = loss + disagreement(output.features, lesson.hints) * kHintWeight;
     loss.backward();
     descend(lesson);
@@ -95,7 +96,7 @@ class Learner {
   // A step, as a share of the size of a filter's weights.
   static constexpr double kPretrainedRate = 2.5e-3, kNewRate = 1.2e-2, kPastRate = 1.5e-2;
   static constexpr double kLeastWeight = 1e-4;
-  static constexpr double kIouWeight = 0.4, kHintWeight = 1, kFlickerWeight = 25;
+  static constexpr double kIouWeight = 0.4, kHintWeight = 1, kFlickerWeight = 25, kPresenceWeight = 0.08;
   static constexpr double kMeanDecay = 0.9, kSquareDecay = 0.99, kEpsilon = 1e-10;  // Adam's
   static constexpr double kWeightDecay = 5e-3;  // of the decoder, as a share of the rate
 
@@ -129,6 +130,22 @@ class Learner {
   static Tensor flicker(const Tensor& error, const Tensor& known, std::int64_t clips) {
     const Tensor change = error.slice(0, clips) - error.slice(0, 0, -clips);
     return (change.square() * known.slice(0, clips) * known.slice(0, 0, -clips)).mean();
+  }
+
+  /// The cross-entropy of each whole image's answer to whether it has a floor, which is that of its surest
+  /// 256th: among the floor if there is one, and else among all that is known. Pruning asks the same.
+  static Tensor presence(const Tensor& logits, const Tensor& floor, const Tensor& known) {
+    constexpr std::int64_t kStepPx = 4, kPixelsPerSurest = 256;
+    const auto sampled = [](const Tensor& map) {
+      return map.slice(2, kStepPx / 2, {}, kStepPx).slice(3, kStepPx / 2, {}, kStepPx).flatten(1);
+    };
+    const Tensor has_floor = floor.flatten(1).amax(1, true);
+    const Tensor asked = at::where(has_floor > 0, sampled(floor), sampled(known));
+    const std::int64_t surest = asked.size(1) / kPixelsPerSurest;
+    const Tensor answer =
+        std::get<0>(sampled(logits).masked_fill(asked == 0, -100).topk(surest, 1)).mean(1, true);
+    return at::binary_cross_entropy_with_logits(answer, has_floor,
+                                                (asked.sum(1, true) >= surest).to(at::kFloat));
   }
 
   /// Falls as the decoder's features come to foretell the teacher's, which have the length 1 or 0.
