@@ -10,8 +10,8 @@ constexpr u32 kDoubtSide = 32;
 
 /// One pixel in this many must be sure for a patch to stay.
 constexpr u32 kPixelsPerSurePixel = 1000;
-/// One in this many must be doubly sure for a picture to have a floor at all. On crops of the training
-/// photos, this made the fewest errors of both kinds together.
+/// One in this many must have at most a quarter of a sure pixel's doubt for a picture to have a floor at all.
+/// On photos held out of training and their crops, this made the fewest errors of both kinds together.
 constexpr u32 kPixelsPerSurestPixel = 250;
 
 ROOMCUT_HD Mark mark_of(u8 stroke) {
@@ -63,7 +63,7 @@ Raster<const float> drop_unsure_patches(Arena& arena, Raster<const float> probab
   });
   const auto surest_pixels = scratch.filled<u32>(probability.layers);
   device.sum_by(pixels, surest_pixels, [=] ROOMCUT_KERNEL(u32 i, Adder<u32> add) {
-    if (2 * values[i] >= 1 + sure) add(i / each, 1);
+    if (4 * values[i] >= 3 + sure) add(i / each, 1);
   });
   const auto kept = make_raster<float>(arena, probability.width, probability.height, 1, probability.layers);
   device.for_each(pixels, [=] ROOMCUT_KERNEL(u32 i) {

@@ -12,7 +12,8 @@ struct Evidence {
 };
 
 /// The probability, with 0 in each connected patch above `threshold` that reaches `sure` in fewer than a
-/// thousandth of the image's pixels, and in them all if under 0.4% of the image is halfway from `sure` to 1.
+/// thousandth of the image's pixels, and in them all if under 0.4% of the image is three quarters of the way
+/// from `sure` to 1.
 Raster<const float> drop_unsure_patches(Arena& arena, Raster<const float> probability, float threshold,
                                         float sure);
 

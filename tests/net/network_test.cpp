@@ -10,6 +10,7 @@
 #include <span>
 
 #include "tools/rooms/studio.hpp"
+#include "tools/train/decoys.hpp"
 
 namespace roomcut::net {
 namespace {
@@ -60,12 +61,27 @@ TEST_F(ShippedModel, FindsTheFloorOfUnseenInteriors) {
   EXPECT_GT(both / either, 0.9);
 }
 
-TEST_F(ShippedModel, FindsNoneInABlankPictureOrOnACeiling) {
+TEST_F(ShippedModel, FindsNoneInAPictureOfNoRoom) {
   for (const int level : {0, 90, 170, 255})
     EXPECT_LT(std::ranges::max(run(&Network::run_photos, Bytes(3 * kSize.pixels(), level))), 0.5F) << level;
-  const rooms::Photograph ceiling = rooms::Studio(1).photograph(kSize.width, kSize.height);
-  ASSERT_EQ(std::ranges::max(ceiling.floor), 0);
-  EXPECT_LT(std::ranges::max(run(&Network::run_photos, ceiling.rgb)), 0.5F);
+  for (std::uint64_t key = 0; key < 12; ++key)
+    EXPECT_LT(std::ranges::max(run(&Network::run_photos, train::draw_decoy(key, kSize).rgb)), 0.5F) << key;
+}
+
+TEST_F(ShippedModel, TellsViewsOfOnlyFloorFromViewsOfNone) {
+  for (const int kind : {0, 255}) {
+    int right = 0;
+    for (std::uint64_t seed = 0, views = 0; views < 10; ++seed) {
+      const rooms::Studio studio(seed);
+      if (std::ranges::count(studio.photograph(16, 12).floor, kind) != 16 * 12) continue;
+      const Floats probability = run(&Network::run_photos, studio.photograph(kSize.width, kSize.height).rgb);
+      const auto wrong =
+          std::ranges::count_if(probability, [&](float p) { return (p > 0.5F) != (kind != 0); });
+      right += 50 * wrong < std::ssize(probability) ? 1 : 0;
+      ++views;
+    }
+    EXPECT_GE(right, 8) << kind;
+  }
 }
 
 TEST_F(ShippedModel, AClipIsTheSameInAnyBatchesAndWithPhotosBetween) {

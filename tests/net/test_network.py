@@ -30,7 +30,7 @@ def test_a_photo_is_a_stack_of_one(programs, shipped):
 
 
 def test_the_past_frames_steady_the_mask(programs):
-    table = subprocess.check_output([programs / "roomcut_floor_net", "clips", "1"], text=True)
+    table = subprocess.check_output([programs / "roomcut_floor_net", "clips", "2"], text=True)
     _, alone, stacked, flicker_alone, flicker_stacked = (
         float(cell.strip(" %")) for cell in table.splitlines()[-1].split("|")[1:-1]
     )

@@ -131,11 +131,11 @@ TEST_F(FloorTest, MergingAgreesWithASerialReference) {
 }
 
 TEST_F(FloorTest, OnlyPatchesWithSurePixelsAreKept) {
-  const std::vector<float> probability{0.95F, 0.6F, 0.2F, 0.8F,  //
+  const std::vector<float> probability{0.98F, 0.6F, 0.2F, 0.8F,  //
                                        0.10F, 0.7F, 0.3F, 0.8F,  //
                                        0.60F, 0.4F, 0.7F, 0.1F};
   EXPECT_EQ(get(drop_unsure_patches(arena, {4, 3, arena.upload(probability)}, 0.5F, 0.9F).values),
-            (std::vector<float>{0.95F, 0.6F, 0.2F, 0, 0.1F, 0.7F, 0.3F, 0, 0, 0.4F, 0, 0.1F}));
+            (std::vector<float>{0.98F, 0.6F, 0.2F, 0, 0.1F, 0.7F, 0.3F, 0, 0, 0.4F, 0, 0.1F}));
   EXPECT_EQ(get(drop_unsure_patches(arena, {4, 3, arena.upload(probability)}, 0.5F, 0.94F).values),
             (std::vector<float>{0, 0, 0.2F, 0, 0.1F, 0, 0.3F, 0, 0, 0.4F, 0, 0.1F}))
       << "nothing is very sure";
