@@ -147,7 +147,7 @@ class Batch::State {
   Outcome reuse(const Job& job, const batch::Sources& sources, Outcome earlier) const {
     const std::string stamp = sources.stamp();
     if ((!task_->call.report || !earlier.report.empty()) &&
-        batch::outputs_match(earlier.output_stamp, batch::stamp_of_outputs(job)) &&
+        earlier.output_stamp == batch::stamp_of_outputs(job) &&
         (earlier.input_stamp == stamp || earlier.input_checksum == sources.checksum())) {
       earlier.input_stamp = stamp;
       earlier.status = Status::kUpToDate;

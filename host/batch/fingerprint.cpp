@@ -133,8 +133,4 @@ std::string stamp_of_outputs(const Job& job) {
   return digest.text() + "-" + samples.text();
 }
 
-bool outputs_match(std::string_view stored, std::string_view stamp) {
-  return stored == stamp || stored == stamp.substr(0, stamp.find('-'));
-}
-
 }  // namespace roomcut::batch

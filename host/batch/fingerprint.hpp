@@ -49,7 +49,5 @@ class Sources {
 
 /// Of their names, sizes and times, and behind a dash, of samples of their bytes.
 std::string stamp_of_outputs(const Job& job);
-/// A manifest of release 0.1.0 has no samples.
-bool outputs_match(std::string_view stored, std::string_view stamp);
 
 }  // namespace roomcut::batch

@@ -21,9 +21,19 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-bool starts_with_number(std::string_view cell) {
+bool is_number(std::string_view cell) {
   double value = 0;
-  return std::from_chars(cell.begin(), cell.end(), value).ec != std::errc::invalid_argument;
+  return !cell.empty() && std::from_chars(cell.begin(), cell.end(), value).ptr == cell.end();
+}
+
+/// The last that is no comment.
+std::string_view last_line(std::string_view text) {
+  for (;;) {
+    text = text.substr(0, text.find_last_not_of(kPadding) + 1);
+    const std::string_view line = text.substr(text.find_last_of("\r\n") + 1);
+    if (!io::trimmed(line).starts_with('#')) return line;
+    text.remove_suffix(line.size());
+  }
 }
 
 }  // namespace
@@ -32,8 +42,7 @@ std::optional<LabelTable> LabelTable::of(std::string_view text) {
   LabelTable table;
   table.rows_ = text;
   table.indexed_ = text.starts_with(',') && !io::trimmed(take_line(text), kPadding).empty();
-  text = io::trimmed(table.rows_, kPadding);
-  const std::string_view last = text.substr(text.find_last_of("\r\n") + 1);
+  const std::string_view last = last_line(table.rows_);
   table.separators_ = last.find_first_of(",;|\t") != std::string_view::npos ? ",;|\t" : " ";
   std::vector<std::string_view> cells;
   table.split(last, cells);
@@ -47,6 +56,8 @@ std::optional<LabelTable> LabelTable::of(std::string_view text) {
 void LabelTable::split(std::string_view line, std::vector<std::string_view>& cells) const {
   cells.clear();
   line = line.substr(0, line.find_last_not_of(kPadding) + 1);
+  if (const std::size_t end = line.find("\",", 1); indexed_ && line.starts_with('"') && end < line.size())
+    line.remove_prefix(end);  // an index may have commas of its own
   for (std::size_t at = 0; at < line.size(); ++at) {
     const std::string_view cell = line.substr(at, line.find_first_of(separators_, at) - at);
     if (!cell.empty() || separators_ != " ") cells.push_back(io::trimmed(cell, " \t\""));
@@ -63,8 +74,8 @@ void LabelTable::read_head() {
     const bool is_comment = line.starts_with('#');
     split(is_comment ? io::trimmed(line, "# ") : line, cells);
     const bool may_be_row = !is_comment && !(indexed_ && first_line_ == 1);
-    if (may_be_row && cells.size() <= names_.size() && std::ranges::any_of(cells, starts_with_number)) return;
-    if (may_be_row && !cells.empty() && starts_with_number(cells.front())) return;
+    if (may_be_row && cells.size() <= names_.size() && std::ranges::any_of(cells, is_number)) return;
+    if (may_be_row && !cells.empty() && is_number(cells.front())) return;
     if (cells.size() == names_.size()) names_.assign(cells.begin(), cells.end());
   }
 }

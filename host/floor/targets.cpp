@@ -16,14 +16,20 @@ namespace fs = std::filesystem;
 
 constexpr std::array kPhotoExtensions{".jpg", ".jpeg", ".jpe",  ".jfif", ".png",
                                       ".ppm", ".pgm",  ".webp", ".bmp"};
-// Beside a JPEG of the same name, these are its true mask or a copy of it.
-constexpr std::array kTwinExtensions{".png", ".webp", ".bmp"};
+// Beside a file of the same name that comes earlier here, a PNG, WebP or BMP is its true mask or a copy of
+// it.
+constexpr std::array kByPrecedence{".jpg", ".jpeg", ".png", ".webp", ".bmp"};
+constexpr std::size_t kFirstTwin = 2;
 constexpr std::array kUnreadExtensions{".heic", ".heif", ".avif", ".tif", ".tiff"};
 
-bool has_jpeg_twin(const fs::path& file) {
-  std::error_code unreachable;
-  return std::ranges::any_of(std::array{".jpg", ".jpeg", ".JPG", ".JPEG"}, [&](const char* extension) {
-    return fs::exists(fs::path(file).replace_extension(extension), unreachable);
+bool is_twin(const fs::path& file, const std::string& extension) {
+  const auto own = std::ranges::find(kByPrecedence, extension);
+  if (own == kByPrecedence.end() || own < kByPrecedence.begin() + kFirstTwin) return false;
+  return std::any_of(kByPrecedence.begin(), own, [&](std::string earlier) {
+    std::error_code unreachable;
+    if (fs::exists(fs::path(file).replace_extension(earlier), unreachable)) return true;
+    std::ranges::transform(earlier, earlier.begin(), [](char c) { return c == '.' ? c : c - 'a' + 'A'; });
+    return fs::exists(fs::path(file).replace_extension(earlier), unreachable);
   });
 }
 
@@ -41,8 +47,7 @@ Task::Find classify(const fs::path& file) {
   const std::string extension = io::lower_case(file.extension().native());
   const auto among = [&](const auto& list) { return std::ranges::find(list, extension) != list.end(); };
   if (extension == ".png" && is_own(file, png_format(Content::kMask))) return Task::Find::kOther;
-  if (among(kUnreadExtensions) || (among(kTwinExtensions) && has_jpeg_twin(file)))
-    return Task::Find::kLookalike;
+  if (among(kUnreadExtensions) || is_twin(file, extension)) return Task::Find::kLookalike;
   return among(kPhotoExtensions) || video::is_video(file) ? Task::Find::kInput : Task::Find::kOther;
 }
 

@@ -52,9 +52,10 @@ std::optional<Columns> columns_named(std::string_view header, std::size_t cells)
     const auto place = place_of(names[i]);
     if (place && ++uses[*place] == 1) columns.of_value[*place] = i;
   }
+  if (uses[0] == 0 && !names.empty() && !place_of(names.front())) uses[0] = 1;  // the time, by another name
   if (std::ranges::count(uses, 1) == std::ssize(uses)) return columns;
-  if (names.size() == uses.size() && uses[0] == 1 && place_of(names[kQuaternion]) == uses.size() - 1)
-    io::refuse("the quaternion starts with w; name its columns qw qx qy qz");
+  if (names.size() == uses.size() && place_of(names[kQuaternion]) == uses.size() - 1)
+    io::refuse("the quaternion starts with w; name the columns time x y z qw qx qy qz");
   return std::nullopt;
 }
 

@@ -143,11 +143,12 @@ def test_an_output_that_a_power_cut_left_with_zeros_is_redone(redone, kept):
     assert files() == whole
 
 
-def test_a_manifest_with_no_samples_of_its_outputs_still_resumes(redone):
+def test_a_manifest_of_an_earlier_release_is_read_and_its_inputs_are_redone(redone):
     scans("in/a.xyz", "in/b.xyz")
     redone("in")
     old = [row | {"output_stamp": row["output_stamp"].partition("-")[0]} for row in rows()]
     Path("out", MANIFEST).write_text("".join(json.dumps(row) + "\n" for row in old))
+    assert sorted(redone("in")) == ["in/a.xyz", "in/b.xyz"]
     assert redone("in") == []
 
 

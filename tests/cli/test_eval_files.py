@@ -59,6 +59,13 @@ WRITERS = {
     "frame.csv": lambda name: Path(name).write_text(
         ",score,label,class\n" + "".join(f"{i},0.5,{v},chair\n" for i, v in enumerate(FOUND))
     ),
+    "named.csv": lambda name: Path(name).write_text(
+        ",inferred,label\n" + "".join(f'"a,{i}",1,{v}\n' for i, v in enumerate(FOUND))
+    ),
+    "inferred.csv": lambda name: Path(name).write_text(
+        "inferred,label\n" + "".join(f"1,{v}\n" for v in FOUND)
+    ),
+    "ended.txt": lambda name: np.savetxt(name, FOUND, footer="the end"),
     "columns.txt": lambda name: np.savetxt(name, np.column_stack([0 * FOUND, FOUND]), header="size label"),
     "table.csv": lambda name: np.savetxt(
         name, np.column_stack([*XYZ.values(), FOUND]), delimiter=";", header="X;Y;Z;Label", comments=""

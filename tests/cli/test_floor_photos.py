@@ -176,9 +176,10 @@ def test_a_folder_is_mirrored_and_a_corrupt_photo_fails_alone(roomcut, album):
 
 
 @needs_ffmpeg
-def test_a_folders_webp_is_read_unless_it_is_cut_or_a_jpegs_twin(roomcut, album):
+def test_a_folders_webp_is_read_unless_it_is_cut_or_a_twin(roomcut, album):
     for name in ("web", "a"):
         scene().save(f"album/{name}.webp", quality=95)
+    scene().save("album/web.bmp")
     shutil.copy("strokes.png", "marks/web.png")
     Path("album/cut.webp").write_bytes(Path("album/web.webp").read_bytes()[:200])
     message = roomcut("floor", "album", *album, "-o", "out/", status=1).stderr

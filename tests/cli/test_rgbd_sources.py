@@ -97,6 +97,7 @@ def test_poses_are_interpolated_and_give_a_floor_that_is_out_of_sight(roomcut):
     for head, row in (
         ("t,x,y,z,qx,qy,qz,qw", "{0},{1},{2},{3},{4},{5},{6},{7}"),
         ("# time [s] tx ty tz qw qx qy qz", "{0} {1} {2} {3} {7} {4} {5} {6}"),
+        ("sec,x,y,z,qw,qx,qy,qz", "{0},{1},{2},{3},{7},{4},{5},{6}"),
         ("Walk 2 of May\n;;\nNote;Q_X;Q_Y;Q_Z;Q_W;X;Y;Z;Time", 'ok;"{4}";{5};{6};{7};{1};{2};{3};{0}\n;;'),
     ):
         Path("poses.txt").write_text("\n".join([head, *(row.format(*values) for values in rows)]))
@@ -104,6 +105,7 @@ def test_poses_are_interpolated_and_give_a_floor_that_is_out_of_sight(roomcut):
 
     for text, cause in (
         ("t,px,py,pz,w,x,y,z\n" + poses, "starts with w"),
+        ("index,x,y,z,qw,qx,qy,qz\n" + poses, "starts with w"),
         ("5 0 0 1 0 0 0 1", "no pose"),
         ("#\n5 0 0 1", "line 2"),
         ("5 0 0 0 1 2 3 4", "quaternion"),

@@ -52,7 +52,7 @@ inline void add_floor_settings(CLI::App& command, FloorCall& call) {
 inline void add_floor(CLI::App& app, Command& chosen) {
   const auto call = std::make_shared<FloorCall>();
   auto& command = *app.add_subcommand("floor", "Find the floor in photos and video");
-  command.add_option("inputs", call->inputs, "JPEG or PNG photos, videos, or folders of them")
+  command.add_option("inputs", call->inputs, "Photos, videos, or folders of them")
       ->type_name("")
       ->required()
       ->configurable(false);
