@@ -64,12 +64,9 @@ struct Bonding {
 
   ROOMCUT_KERNEL Lump node(u32 region) const { return lumps[region]; }
   ROOMCUT_KERNEL Figure shape(const Lump& sum, u32 /*root*/) const {
-    const auto voxels = static_cast<u32>(sum.moments.count);
+    const auto voxels = static_cast<u32>(sum.husk.moments.count);
     if (voxels == 0) return {};
-    const Fit fit = sum.moments.fit();
-    const float share = 1 / (Lump::kFixedOne * static_cast<float>(voxels));
-    const Vec3 normal = sum.normal.as<i64>().as<float>() * share;
-    const float reach_m = static_cast<float>(static_cast<i64>(sum.reach)) * share - dot(normal, fit.centre);
+    const Fit fit = sum.husk.moments.fit();
     const auto footing = [&](u64 pairs) {
       return least(static_cast<float>(pairs) / kPairsPerVoxel * voxel_m / kFootingM, 1.F);
     };
@@ -77,9 +74,9 @@ struct Bonding {
             static_cast<float>(voxels) * voxel_m2,
             sum.color.mean(voxels),
             fit.centre,
-            normal,
+            sum.husk.mean_normal(),
             Extent::of(fit).slimness(),
-            reach_m / sqrtf(fit.spread.trace()),
+            sum.husk.bulge(fit),
             footing(sum.on_floor),
             footing(sum.on_wall)};
   }

@@ -3,6 +3,7 @@
 #include "kernels/core/union_find.hpp"
 #include "kernels/patches/bonds.hpp"
 #include "kernels/patches/merging.hpp"
+#include "kernels/patches/remnants.hpp"
 #include "kernels/patches/scraps.hpp"
 #include "kernels/patches/things.hpp"
 #include "kernels/patches/trim.hpp"
@@ -102,6 +103,7 @@ Segments group_objects(Arena& arena, const Scene& scene, View<Joint> joints, Vie
     attach_trim(device, scene, surface, options.use_color, object);
     attach_returns(device, scene, surface, object);
     adopt_scraps(device, scene, surface, object);
+    absorb_remnants(device, scene, surface, options.use_color, object);
   }
 
   const auto sizes = sum_sizes(scratch, by_size, object);

@@ -34,7 +34,8 @@ constexpr float kLeastDoorM2 = 0.5F;
 constexpr float kLeastDoorTallM = 1.4F;
 constexpr float kWidestDoorM = 2.F;
 constexpr float kDoorFill = 0.4F;  // of its box; a frame has less
-// What fills shelves is a low row of another hue, which meets a board.
+// What fills shelves is a low row of another hue, which meets a board. The hue changes right there and the
+// row is not in the board's plane, or it is only a cast of the light or a stain.
 constexpr float kLeastShelvesM = 1.F;
 constexpr float kOtherHue = 0.045F;
 constexpr float kTallestRowM = 0.4F;
@@ -222,8 +223,10 @@ void find_on_shelves(Device& device, const Scene& scene, const Segments& segment
   });
   const Blobs blobs = find_blobs(
       scratch, scene, segments.object, [=] ROOMCUT_KERNEL(u32 p) { return foreign[p] != 0; },
-      [=] ROOMCUT_KERNEL(u32 /*p*/, u32 other) {
-        return fabsf(scene.patches.fit[other].normal.z) > cos_deg(kBoardDeg);
+      [=] ROOMCUT_KERNEL(u32 p, u32 other) {
+        return fabsf(scene.patches.fit[other].normal.z) > cos_deg(kBoardDeg) &&
+               scene.regions.of_patch[p] != scene.regions.of_patch[other] &&
+               length(hue_of(scene.patches.color[p]) - hue_of(scene.patches.color[other])) > kOtherHue;
       });
   device.for_each(thing.count(), [=] ROOMCUT_KERNEL(u32 p) {
     const u32 blob = blobs.root[p];

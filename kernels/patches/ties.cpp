@@ -91,13 +91,7 @@ TieGraph tie_regions(Arena& arena, const Scene& scene, bool use_color) {
     node.set(p, node_of(scene, p));
     if (node[p] == kNone) return;
     const u32 voxels = scene.patches.voxels(p);
-    const Vec3 normal = scene.outward.of_patch[p] * Lump::kFixedOne;
-    Lump own{scene.patches.moments[p],
-             use_color ? ColorSum::of(scene.patches.color[p], voxels) : ColorSum{},
-             round_to_int(normal).as<u64>() * voxels,
-             static_cast<u64>(round_to_int(dot(normal, scene.patches.fit[p].centre))) * voxels,
-             0,
-             0};
+    Lump own{Husk::of(scene, p), use_color ? ColorSum::of(scene.patches.color[p], voxels) : ColorSum{}, 0, 0};
     scene.adjacency.around(p, [&](u32 other, u32 e) {
       const u8 kind = structure_at(scene, other);
       own.on_floor += kind == kFloor ? scene.adjacency.border[e].length : 0;

@@ -23,6 +23,8 @@ constexpr float kStripBorder = 0.4F;
 // A face of a wall this small is a return of the wall around its outer corner, or if smaller still, of any.
 constexpr float kOuterReturnM2 = 0.65F;
 constexpr float kAnyReturnM2 = 0.55F;
+// One at an inner corner that reaches further from it is a wall of its own, of which little was seen.
+constexpr float kInnerReturnDeepM = 0.2F;
 constexpr float kInnerCornerWeight = 0.2F;
 constexpr u32 kTrimRounds = 4;
 
@@ -60,10 +62,12 @@ struct Trim {
 
 /// Its borders are between walls, and closed at outer corners.
 struct Return : BySize {
-  float voxel_m2;
+  float voxel_m, voxel_m2;
 
   ROOMCUT_KERNEL float score(Shape /*heavy*/, Shape light, Border border) const {
-    const float most_m2 = closed_share(border) > 0.5F ? kOuterReturnM2 : kAnyReturnM2;
+    const float corner_m = in_voxels(border.length) * voxel_m;
+    const float most_m2 =
+        closed_share(border) > 0.5F ? kOuterReturnM2 : least(kAnyReturnM2, kInnerReturnDeepM * corner_m);
     return static_cast<float>(light.weight) * voxel_m2 < most_m2
                ? in_voxels(border.closed) + kInnerCornerWeight * in_voxels(border.length)
                : 0;
@@ -115,7 +119,7 @@ void attach_returns(Device& device, const Scene& scene, View<u32> surface, Span<
                : 0.F;
   });
   contract(scratch, corners, outer, object, kTrimRounds,
-           Return{{scene.patches, surface}, scene.voxels.area_m2(1)});
+           Return{{scene.patches, surface}, scene.voxels.size_m, scene.voxels.area_m2(1)});
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

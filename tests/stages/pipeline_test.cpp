@@ -96,6 +96,25 @@ TEST_F(Pipeline, OverlappingPassesDoNotMakeTheVoxelsTooFine) {
   EXPECT_GT(report.settings.voxel_m, cloud.spacing_m);
 }
 
+TEST_F(Pipeline, ASparseScansVoxelIsItsSpacingUnlessItsPointsLieInRows) {
+  Cloud cloud{.spacing_m = 0.07};
+  cloud.add_room({}, {3, 2.5, 2.4});
+  const auto voxel_per_spacing = [&](const SegmentOptions& options) {
+    segment(cloud.view(), options);
+    return report.settings.voxel_m / report.spacing_m;
+  };
+  EXPECT_NEAR(voxel_per_spacing({}), 1.25, 0.04);
+
+  Random random(1);
+  for (u32 i = 0; i < cloud.size(); ++i) {
+    const Vec3d shift = random.in_cube(cloud.spacing_m / 2);
+    const Vec3d normal = cloud.outward[cloud.face[i]].as<double>();
+    cloud.points[i] = cloud.points[i] + shift - normal * dot(shift, normal);
+  }
+  EXPECT_NEAR(voxel_per_spacing({}), 1, 0.04);
+  EXPECT_NEAR(voxel_per_spacing(SegmentOptions::paper()), 1.25, 0.04);
+}
+
 TEST_F(Pipeline, AMajorityOfMissingReturnsAtZeroDoesNotLoseARoomOnAMap) {
   Cloud cloud = empty_room();
   cloud.shift({5e5, 5.4e6, 300});

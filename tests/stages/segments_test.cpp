@@ -6,6 +6,7 @@
 #include "kernels/patches/merging.hpp"
 #include "kernels/patches/parts.hpp"
 #include "kernels/patches/point_labels.hpp"
+#include "kernels/patches/remnants.hpp"
 #include "kernels/patches/ties.hpp"
 #include "kernels/planes/energy.hpp"
 #include "tests/stages/fixture.hpp"
@@ -231,6 +232,77 @@ TEST_F(Segmenting, ASillBelongsToItsWallAndADeepShelfDoesNot) {
   }
 }
 
+TEST_F(Segmenting, AFinOnAWallAndADoubledLayerAreRemnantsButSolidsPicturesAndColouredFinsAreNot) {
+  Cloud cloud{.spacing_m = 0.04};
+  const u32 wall = cloud.add_room({}, {2, 3.2, 2.2});
+  const u32 fin = cloud.add_sheet({0, 0.5, 1}, {0.36, 0, 0}, {0, 0, 0.36});
+  const u32 red_fin = cloud.add_sheet({0, 1.2, 1}, {0.36, 0, 0}, {0, 0, 0.36}, {220, 20, 20});
+  const u32 picture = cloud.add_sheet({0.08, 1.6, 1}, {0, 0.36, 0}, {0, 0, 0.36});
+  const u32 layer = cloud.add_sheet({1.28, 1.24, 0.595}, {0.28, 0, 0}, {0, 0.32, 0});
+  const u32 cabinet = cloud.add_block({0.8, 0.8, 0}, {1.6, 1.6, 0.6});
+  const u32 box = cloud.add_block({0.92, 0.92, 0.6}, {1.12, 1.12, 0.8});
+  for (u32 i = 0; i < cloud.size(); ++i) {
+    const Vec3d at = cloud.points[i];
+    if (cloud.face[i] == cabinet + kTopFace && at.x > 1.28 && at.y > 1.24) cloud.face[i] = layer;
+  }
+  make_scene(cloud);
+
+  // Each face or block starts as an object.
+  const auto patch = compose(get(scene.patches.of_voxel), get(scene.voxels.of_point));
+  std::vector<std::map<u32, u32>> votes(scene.patches.count);
+  for (u32 i = 0; i < cloud.size(); ++i)
+    ++votes[patch[i]][cloud.face[i] >= box ? box : least(cloud.face[i], cabinet)];
+  std::map<u32, u32> root;
+  std::vector<u32> start;
+  auto surface = get(scene.surface);
+  for (u32 p = 0; p < votes.size(); ++p) {
+    const u32 face = std::ranges::max_element(votes[p], {}, [](auto vote) { return vote.second; })->first;
+    start.push_back(root.try_emplace(face, p).first->second);
+    surface[p] = face < kRoomFaces ? get(scene.shell.surface)[region_on(cloud, face).value] : kNone;
+  }
+  for (const bool use_color : {true, false}) {
+    const auto object = arena.upload(start);
+    absorb_remnants(device, scene, arena.upload(surface), use_color, object);
+    const auto found = get(object);
+    const auto is_wall = [&](u32 face) {
+      return found[root.at(face)] != root.at(face) && surface[found[root.at(face)]] != kNone;
+    };
+    EXPECT_TRUE(is_wall(fin));
+    EXPECT_EQ(is_wall(red_fin), !use_color);
+    EXPECT_EQ(found[root.at(layer)], root.at(cabinet));
+    for (const u32 face : {wall, picture, cabinet, box})
+      EXPECT_EQ(found[root.at(face)], root.at(face)) << face;
+  }
+}
+
+TEST_F(Segmenting, ANarrowPieceAtAnInnerCornerIsAReturnAndABroadOneIsAWall) {
+  for (const bool narrow : {true, false}) {
+    Cloud cloud{.spacing_m = 0.03};
+    cloud.add_sheet({}, {2, 0, 0}, {0, 2, 0});
+    const u32 wall = cloud.add_sheet({}, {0, 2, 0}, {0, 0, 2.2});
+    const u32 piece = narrow ? cloud.add_sheet({}, {0, 0, 2.2}, {0.18, 0, 0})
+                             : cloud.add_sheet({0, 0, 1.4}, {0, 0, 0.8}, {0.6, 0, 0});
+    EXPECT_EQ(are_one_object(cloud, wall, piece), narrow);
+    EXPECT_EQ(get(scene.shell.structure)[region_on(cloud, piece).value], kWall);
+  }
+}
+
+TEST_F(Freeing, AStainOnAShelfIsNoRowOfThings) {
+  Cloud cloud{.spacing_m = 0.04};
+  cloud.add_room({-0.6, -0.6, 0}, {1.8, 1.8, 2.2});
+  const u32 cabinet = cloud.add_block({0, 0, 0}, {0.4, 1.2, 1.6});
+  const u32 board = cloud.add_sheet({0.4, 0, 0.5}, {0.6, 0, 0}, {0, 1.2, 0});
+  for (u32 i = 0; i < cloud.size(); ++i) {
+    const Vec3d at = cloud.points[i];
+    const bool stained = cloud.face[i] == board && at.x > 0.6 && std::abs(at.y - 0.6) < 0.2;
+    cloud.colors[i] = stained ? Color{170, 130, 110} : Color{140, 140, 140};
+  }
+  make_scene(cloud);
+  const auto object = by_point(get(make_segments().object));
+  EXPECT_EQ(majority_on(cloud, board, object).value, majority_on(cloud, cabinet, object).value);
+  EXPECT_GT(majority_on(cloud, board, object).share, 0.95);
+}
+
 TEST_F(Segmenting, WhatRisesFromASeatIsItsBackAndWhatRisesFromADeskIsNot) {
   for (const double height_m : {0.4, 0.8}) {
     Cloud cloud{.spacing_m = 0.04};
@@ -262,7 +334,7 @@ TEST_F(Segmenting, TheTieGraphHoldsEachVoxelOffTheShellAndEachContactBetweenItsR
     if (own != kNone) ++voxels[own];
   }
   const auto lumps = get(graph.lumps);
-  for (u32 r = 0; r < voxels.size(); ++r) EXPECT_EQ(lumps[r].moments.count, voxels[r]);
+  for (u32 r = 0; r < voxels.size(); ++r) EXPECT_EQ(lumps[r].husk.moments.count, voxels[r]);
   const auto of_point = by_point(node);
   EXPECT_EQ(majority_on(f.cloud, f.floor, of_point).value, kNone);
   EXPECT_GT(lumps.at(majority_on(f.cloud, f.block, of_point).value).on_floor, 0U);

@@ -160,6 +160,19 @@ TEST_F(Judging, PiecesOfAFloorThatDriftsAreOneFloor) {
   EXPECT_EQ(first_piece, (std::vector<u32>{0, 1, 1, 1}));
 }
 
+TEST_F(Judging, AFloorThatDriftsContinuesBeyondABedButNotAcrossAHall) {
+  Plane slope = level_plane(0.07F, 1);
+  slope.height_m = {0, 0.14F};
+  slope.centre.x = 6;
+  // Each piece is taken to reach as far as the side of its square.
+  for (const float gap_m : {1.2F, 2.F}) {
+    Plane beyond = level_plane(0.15F, 1);
+    beyond.centre.x = slope.centre.x + 2 + gap_m;
+    EXPECT_EQ(judge({floor, slope, beyond}), gap_m < 1.5F ? "FFF" : "FFO");
+    EXPECT_EQ(first_piece[2] == first_piece[0], gap_m < 1.5F);
+  }
+}
+
 TEST_F(Judging, ALowerCeilingIsOneOfItsOwnButALampIsNot) {
   EXPECT_EQ(judge({floor, ceiling, level_plane(2.3F, 6, -1), level_plane(2.3F, 0.3F, -1)}), "FCCO");
   EXPECT_NE(first_piece[1], first_piece[2]);
