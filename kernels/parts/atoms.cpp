@@ -86,11 +86,9 @@ View<u32> join_alike(Arena& arena, const Loose& loose, View<u32> patch_of_voxel)
 struct Around {
   const Neighbours& neighbours;
   View<u32> root;
-  u32 first;
+  u32 voxel;
 
-  ROOMCUT_KERNEL u32 lowest(u64 set) const {
-    return neighbours.voxel[first + count_bits(below_lowest_bit(set))];
-  }
+  ROOMCUT_KERNEL u32 lowest(u64 set) const { return neighbours.first_of(voxel, static_cast<u32>(set)); }
   /// Those of the set that are in the atom of its lowest.
   ROOMCUT_KERNEL u64 first_atom(u64 set) const {
     const u32 atom = root[lowest(set)];
@@ -212,8 +210,7 @@ LinkedAtoms find_atoms(Arena& arena, Arena& for_contacts, const Scene& scene, co
     u64 left = loose.object[v] < kOnStructure ? find_linked(loose, root, v) : 0;
     linked_set.set(v, static_cast<u32>(left));
     u32 others = 0;
-    for (const Around around{neighbours, root, neighbours.ranges.begin(v)}; left != 0; ++others)
-      left ^= around.first_atom(left);
+    for (const Around around{neighbours, root, v}; left != 0; ++others) left ^= around.first_atom(left);
     return others;
   });
   u32 count = 0;
@@ -234,7 +231,7 @@ LinkedAtoms find_atoms(Arena& arena, Arena& for_contacts, const Scene& scene, co
   const auto wholes = measure_wholes(scratch, scene, segments);
   device.for_each(voxels, [=] ROOMCUT_KERNEL(u32 v) {
     if (atoms.size(v) != 0) whole.set(of_voxel[v], wholes[loose.voxel(v).patch]);
-    const Around around{neighbours, root, neighbours.ranges.begin(v)};
+    const Around around{neighbours, root, v};
     u32 e = linked.begin(v);
     for (u64 left = linked_set[v]; left != 0; ++e) {
       const u64 set = around.first_atom(left);

@@ -75,17 +75,12 @@ Span<u32> join_sure_patches(Arena& arena, const Voxels& voxels, const Patches& p
   arena.device().for_each(patches.count, [=] ROOMCUT_KERNEL(u32 p) {
     cube.set(p, cell_key(floor_to_int(patches.fit[p].centre * (1 / (kCubeVoxels * voxels.size_m)))));
   });
-  const auto is_sure = [=] ROOMCUT_KERNEL(u32 e) {
-    const Link link = adjacency.link[e];
-    const Fit &a = patches.fit[link.a], &b = patches.fit[link.b];
-    return (u32{cube[link.a] == cube[link.b]} & u32{fabsf(dot(a.normal, b.normal)) > cos_deg(kSureDeg)}) != 0;
-  };
   return connected_roots(arena, patches.count, adjacency.count(), [=] ROOMCUT_KERNEL(u32 e, UnionFind sets) {
-    if (!is_sure(e)) return;
     const Link link = adjacency.link[e];
     const Fit &a = patches.fit[link.a], &b = patches.fit[link.b];
-    if (greatest(a.squared_distance_from(b.centre, b.normal), b.squared_distance_from(a.centre, a.normal)) <
-        most_m2)
+    if (cube[link.a] == cube[link.b] && fabsf(dot(a.normal, b.normal)) > cos_deg(kSureDeg) &&
+        greatest(a.squared_distance_from(b.centre, b.normal), b.squared_distance_from(a.centre, a.normal)) <
+            most_m2)
       sets.join(link.a, link.b);
   });
 }
