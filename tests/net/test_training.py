@@ -245,5 +245,6 @@ def test_a_failed_download_names_its_cause_and_leaves_nothing(call, hub, tmp_pat
     said = run(call(start="timm/mobilenetv3_large_100.ra_in1k"), 1, **hub.environment)
     assert cause in said
     assert "HF_ENDPOINT" in said
+    assert re.search(r"ra_in1k/resolve/[0-9a-f]{40}/model.safetensors", said)
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
     assert not (tmp_path / "floor-model").exists()

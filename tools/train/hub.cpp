@@ -21,15 +21,15 @@ constexpr std::size_t kHashDigits = 64;
 constexpr long kPatienceS = 30;
 
 struct Release {
-  std::string_view name, sha256;
+  std::string_view name, revision, sha256;
   double bytes;  ///< 0 if unknown
 };
 
 constexpr std::array kKnown{
-    Release{"timm/mobilenetv3_large_100.ra_in1k",
+    Release{"timm/mobilenetv3_large_100.ra_in1k", "96f46a1c52932f27492dff66c72378eb99b443a7",
             "f425af34cc1cead2b5d6211f789a1f30b94835dc32f9c0fcc5a916e4fd2dde85", 22'058'321},
-    Release{"facebook/dinov2-small", "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
-            88'249'960},
+    Release{"facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+            "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1", 88'249'960},
 };
 
 std::optional<Release> find_release(std::string_view text) {
@@ -37,7 +37,7 @@ std::optional<Release> find_release(std::string_view text) {
   if (known != kKnown.end()) return *known;
   const std::size_t at = text.find('@');
   if (at == std::string_view::npos) return std::nullopt;
-  const Release release{text.substr(0, at), text.substr(at + 1), 0};
+  const Release release{text.substr(0, at), "main", text.substr(at + 1), 0};
   const bool is_name =
       std::ranges::count(release.name, '/') == 1 &&
       std::ranges::all_of(release.name, [](unsigned char letter) {
@@ -100,8 +100,9 @@ fs::path fetch_if_named(const fs::path& weights, const Listener& listener) {
 
   std::string hub = environment({"HF_ENDPOINT"});
   if (hub.ends_with('/')) hub.pop_back();
-  const std::string url = fmt::format("{}/{}/resolve/main/model.safetensors",
-                                      hub.empty() ? "https://huggingface.co" : hub, release->name);
+  const std::string url =
+      fmt::format("{}/{}/resolve/{}/model.safetensors", hub.empty() ? "https://huggingface.co" : hub,
+                  release->name, release->revision);
   std::string bytes;
   try {
     bytes = fetch(url, *release, listener);
