@@ -13,6 +13,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* kPluginName = "libroomcut_torch.so";
 
+void* loaded_library = nullptr;
+
 /// That of the program or library which holds `address`.
 fs::path folder_of(const void* address) {
   Dl_info symbol;
@@ -50,6 +52,7 @@ const abi::Plugin& open_plugin() {
   if (plugin.version != abi::kVersion)
     io::refuse("{}: the libtorch plug-in belongs to another version of roomcut; rebuild it",
                (folder_of(&plugin) / kPluginName).string());
+  loaded_library = library;
   return plugin;
 }
 
@@ -58,6 +61,16 @@ const abi::Plugin& open_plugin() {
 const abi::Plugin& load_plugin() {
   static const abi::Plugin& plugin = open_plugin();
   return plugin;
+}
+
+bool release_plugin() {
+  constexpr int kHardPause = 2;  // omp_pause_hard
+  if (loaded_library == nullptr) return false;
+  const auto join = reinterpret_cast<void (*)(int)>(dlsym(loaded_library, "omp_set_num_threads"));
+  const auto pause = reinterpret_cast<int (*)(int)>(dlsym(loaded_library, "omp_pause_resource_all"));
+  if (join == nullptr || pause == nullptr) return false;
+  join(1);  // LLVM's gives up nothing for a thread that it has not met
+  return pause(kHardPause) == 0;
 }
 
 fs::path locate_model(const fs::path& model) {

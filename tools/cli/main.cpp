@@ -1,13 +1,18 @@
+#include <unistd.h>
+
 #include <cstdio>
 #include <exception>
 #include <new>
 #include <stdexcept>
 
+#include "host/net/bundle.hpp"
 #include "roomcut/error.hpp"
 #include "tools/cli/arguments.hpp"
 #include "tools/cli/messages.hpp"
 
-int main(int argc, char** argv) {
+namespace {
+
+int run(int argc, char** argv) {
   using namespace roomcut::cli;
   try {
     const ExitStatus status = parse_arguments(argc, argv)();
@@ -25,4 +30,15 @@ int main(int argc, char** argv) {
     print_error(error.what());
     return kFailedInput;
   }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const int status = run(argc, argv);
+#ifndef __SANITIZE_ADDRESS__  // which looks for leaks on the usual way out
+  // libtorch's destructors would take a fifth of the time that one photo takes.
+  if (status == 0 && roomcut::net::release_plugin()) _exit(0);
+#endif
+  return status;
 }
