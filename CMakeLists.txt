@@ -13,7 +13,6 @@ include(cmake/cuda.cmake)
 include(cmake/devices.cmake)
 
 add_subdirectory(host)
-include(cmake/readers.cmake)
 if(CMAKE_CUDA_COMPILER)
   add_subdirectory(cuda)
 endif()

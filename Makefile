@@ -47,10 +47,10 @@ test: everything .env-rerun/installed
 	ctest --test-dir $(BUILD_DIR) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
 
 sanitize:
-	set -e; for kind in $(SANITIZERS); do \
+	failed=0; for kind in $(SANITIZERS); do \
 	  $(MAKE) sanitized-test BUILD_DIR=$(BUILD_DIR)-$$kind ROOMCUT_CUDA=off \
-	    CMAKE_OPTIONS="-DROOMCUT_SANITIZE=$$kind -DROOMCUT_PYTHON=OFF -DROOMCUT_BENCHMARKS=OFF $(CMAKE_OPTIONS)"; \
-	done
+	    CMAKE_OPTIONS="-DROOMCUT_SANITIZE=$$kind -DROOMCUT_PYTHON=OFF -DROOMCUT_BENCHMARKS=OFF $(CMAKE_OPTIONS)" || failed=1; \
+	done; exit $$failed
 
 wheel: configure
 	CMAKE_PREFIX_PATH=$(prefix) CXX=$(prefix)/bin/g++ CMAKE_CXX_COMPILER_LAUNCHER=ccache \

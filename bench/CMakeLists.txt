@@ -12,8 +12,5 @@ target_link_libraries(roomcut_calls PRIVATE roomcut roomcut_flags roomcut_cpu_de
 target_compile_options(roomcut_calls PRIVATE -O1)
 
 if(ROOMCUT_TESTS)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  add_test(NAME bench_test COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(bench_test PROPERTIES
-    ENVIRONMENT "ROOMCUT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+  roomcut_pytest(bench_test ROOMCUT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()

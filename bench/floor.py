@@ -14,7 +14,7 @@ from PIL import Image, ImageFilter
 
 from compare import positive
 from processes import Command, in_scratch, run
-from tables import markdown
+from tables import markdown, verdict
 
 DEFAULT = "default (--refine merge)"
 SCORES = {"IoU": ".1f", "PRI": ".3f", "VI": ".3f", "GCE": ".3f", "BDE": ".1f"}
@@ -71,8 +71,8 @@ def cut_crops(photos: Path, folder: Path) -> None:
                 Image.open(photo).convert("RGB").crop(box).save(folder / name / f"{photo.stem}.ppm")
 
 
-def verdict(value: float, target: float) -> str:
-    return f"{value:.1f}; target at least {target}: {'met' if value >= target else 'MISSED'}"
+def against(value: float, target: float) -> str:
+    return f"{value:.1f}; target at least {target}: {verdict(value >= target)}"
 
 
 class Bench:
@@ -111,7 +111,7 @@ class Bench:
             rows[-1].append(str(sum(floor_share(masks / mask) == 0 for mask in floorless)))
             ious[name] = scores["floor.iou"]
         print(markdown(rows))
-        print("IoU:", verdict(ious[DEFAULT], TARGET_IOU))
+        print("IoU:", against(ious[DEFAULT], TARGET_IOU))
         print(f"Best without strokes: {max(self.settings, key=ious.__getitem__)}\n")
 
     def print_crops(self, photos: Path) -> None:
@@ -174,7 +174,7 @@ class Bench:
                 [["ms a frame", *names], *([n, *(f"{ms[s]:.1f}" for s in names)] for n, ms in stages.items())]
             )
         )
-        print("Frames a second:", verdict(min(rates[DEFAULT]), TARGET_FRAMES_A_SECOND))
+        print("Frames a second:", against(min(rates[DEFAULT]), TARGET_FRAMES_A_SECOND))
 
     def print_results(self, photos: Path) -> None:
         if self.options.only != "speed":

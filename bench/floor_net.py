@@ -16,6 +16,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from processes import run
+from tables import verdict
 
 ROOT = Path(__file__).resolve().parents[1]
 TOLERANCE = 2e-3  # of a probability
@@ -155,7 +156,7 @@ def main() -> int:
     )
     print(f"The probabilities differ by at most {difference:.1e}.")
     met = ratio >= 1 and difference <= TOLERANCE
-    print(f"{ratio:.2f}x as fast as eager mode; target at least 1x: {'met' if met else 'MISSED'}")
+    print(f"{ratio:.2f}x as fast as eager mode; target at least 1x: {verdict(met)}")
     return 0 if met else 1
 
 

@@ -7,13 +7,14 @@ height of the nearest true floor. End to end, the object that holds most of its 
 
 import argparse
 import json
-import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from plyfile import PlyData
+
+from processes import run
 
 STANDING_M = 0.1
 FLOOR_POINTS = 50  # the nearest ones, whose median height is the floor's
@@ -35,7 +36,7 @@ def standing_objects(
 
 def supported_by_floor(program: Path, scan: Path, labels: Path) -> set[int]:
     output = labels.with_suffix(".json")
-    subprocess.run([program, "graph", scan, "--labels", labels, "-o", output, "--quiet"], check=True)
+    run([program, "graph", scan, "--labels", labels, "-o", output, "--quiet"])
     graph = json.loads(output.read_text())
     nodes = graph["nodes"]
     supports = (edge for edge in graph["edges"] if edge["relation"] == "supports")
@@ -50,7 +51,7 @@ def score(program: Path, scan: Path, folder: Path) -> tuple[int, int, int]:
     standing = standing_objects(np.stack([vertices[axis] for axis in "xyz"], 1), objects, structure)
     given = np.rec.fromarrays([objects, objects, structure * (objects != 0)], names="part,object,structure")
     np.save(folder / "true.npy", given)
-    subprocess.run([program, "segment", scan, "-o", folder / "found.npy", "--quiet"], check=True)
+    run([program, "segment", scan, "-o", folder / "found.npy", "--quiet"])
     found = np.load(folder / "found.npy")["object"]
     by_truth = supported_by_floor(program, scan, folder / "true.npy")
     by_found = supported_by_floor(program, scan, folder / "found.npy")

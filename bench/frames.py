@@ -12,7 +12,7 @@ from PIL import Image
 
 from compare import positive
 from processes import Command, Cost, in_scratch, measure, run
-from tables import markdown
+from tables import markdown, verdict
 
 PCL, DEFAULT, PAPER = "PCL organised", "roomcut", "roomcut --preset paper"
 PRESETS = {DEFAULT: "default", PAPER: "paper"}
@@ -94,10 +94,6 @@ class Bench:
         command = self.roomcut(recording, DEFAULT, str(self.work / "frames.jsonl"))
         ends = (self.options.frames, self.options.long)
         return [measure([*command, "--frames", frames]).peak_bytes for frames in ends]
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
 
 
 def print_results(bench: Bench) -> None:

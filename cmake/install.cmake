@@ -1,7 +1,9 @@
 # Installs the program, the headers, the library as one archive, and a package config.
 
 include(CMakePackageConfigHelpers)
-find_package(PNG REQUIRED)  # an imported target is known only in the folder that found it
+# An imported target is known only in the folder that found it.
+find_package(EXPAT QUIET)
+find_package(PNG REQUIRED)
 
 # Finds the archives that make up the target roomcut, and the shared libraries that they link.
 set(archives "")

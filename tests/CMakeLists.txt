@@ -33,6 +33,13 @@ function(roomcut_device_test name)
   endforeach()
 endfunction()
 
+# roomcut_pytest(NAME VARIABLE=VALUE...) runs the calling folder's Python tests, with those in their environment.
+function(roomcut_pytest name)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}")
+endfunction()
+
 # The strict device guards memory and switches stacks itself, which other sanitizers than its own cannot follow.
 if(NOT ROOMCUT_SANITIZE)
   list(APPEND ROOMCUT_TEST_DEVICES strict)

@@ -33,19 +33,16 @@ constexpr std::size_t kJobsAhead = 2;
 struct Cancelled {};
 
 std::string describe(const BatchProgress& now, const std::string& noun) {
-  const auto two_digits = [](long number) { return std::to_string(100 + number).substr(1); };
   std::string text =
-      std::to_string(now.done + now.failed) + "/" + batch::counted(now.jobs - now.up_to_date, noun);
+      fmt::format("{}/{}", now.done + now.failed, batch::counted(now.jobs - now.up_to_date, noun));
   if (now.seconds_left) {
-    const long tenths = std::lround(10 * now.jobs_per_s);
-    text += ", " + (tenths >= 5 ? std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "/s"
-                                : std::to_string(std::lround(1 / now.jobs_per_s)) + " s each");
+    text += now.jobs_per_s >= 0.5 ? fmt::format(", {:.1f}/s", now.jobs_per_s)
+                                  : fmt::format(", {:.0f} s each", 1 / now.jobs_per_s);
     const long left = std::lround(std::ceil(*now.seconds_left));
-    text += ", " + (left < 3600 ? std::to_string(left / 60)
-                                : std::to_string(left / 3600) + ":" + two_digits(left / 60 % 60));
-    text += ":" + two_digits(left % 60) + " left";
+    text += left < 3600 ? fmt::format(", {}:{:02} left", left / 60, left % 60)
+                        : fmt::format(", {}:{:02}:{:02} left", left / 3600, left / 60 % 60, left % 60);
   }
-  return now.failed == 0 ? text : text + ", " + std::to_string(now.failed) + " failed";
+  return now.failed == 0 ? text : fmt::format("{}, {} failed", text, now.failed);
 }
 
 }  // namespace

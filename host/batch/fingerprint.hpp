@@ -28,7 +28,6 @@ class Sources {
  public:
   Sources(const Task& task, const Job& job);
 
-  const std::vector<Path>& files() const { return files_; }
   std::uint64_t bytes() const { return bytes_; }
 
   /// Of the settings and the files' places, sizes and times. While it stays, so does the checksum.

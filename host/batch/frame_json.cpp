@@ -57,7 +57,7 @@ Json describe(const Camera& camera) {
   Json json = {
       {"depth", describe(camera.depth)},
       {"color", nullptr},
-      {"depth_format", value_names(camera.encoding)[static_cast<std::size_t>(camera.encoding)]},
+      {"depth_format", value_name(camera.encoding)},
       {"depth_scale", camera.encoding == DepthEncoding::kUint16 ? Json(camera.depth_units_per_m) : Json()}};
   if (!camera.color) return json;
   json["color"] = describe(camera.color->intrinsics);
@@ -67,8 +67,7 @@ Json describe(const Camera& camera) {
 }
 
 Json describe(const RgbdOptions& options) {
-  Json json = {{"rules", value_names(options.rules)[static_cast<std::size_t>(options.rules)]},
-               {"carry_over", options.carry_over}};
+  Json json = {{"rules", value_name(options.rules)}, {"carry_over", options.carry_over}};
   for_each_grid_setting([&](const char* name, double GridOptions::* member, const char* /*help*/) {
     json[name] = options.grid_options.*member;
   });

@@ -98,22 +98,13 @@ void FrameOutputs::check(const FrameSource& source) const {
     throw std::invalid_argument(*twin +
                                 ": two frames have this name, and so would their outputs; rename one");
 
-  // A recording has too many files to resolve each name, and only an output that exists can be an input.
-  std::vector<FileId> replaced;
-  const auto note = [&](const Path& output) {
-    if (const auto id = id_of(output.c_str())) replaced.push_back(*id);
-  };
-  std::ranges::for_each(first, note);
+  ExistingOutputs existing;
+  for (const Path& output : first) existing.add(output);
   for (const std::string& name : names) {
-    for (const Target& target : targets_) note(target.path_for(name));
+    for (const Target& target : targets_) existing.add(target.path_for(name));
   }
-  if (replaced.empty()) return;
-  std::ranges::sort(replaced);
-  for (const std::string& input : source.files()) {
-    if (const auto id = id_of(input.c_str()); id && std::ranges::binary_search(replaced, *id))
-      throw std::invalid_argument(input +
-                                  ": an output would replace this input; choose another name or folder");
-  }
+  if (existing.empty()) return;
+  for (const std::string& input : source.files()) existing.refuse_replacing(input.c_str());
 }
 
 void FrameOutputs::open(const FrameSource& source) {

@@ -87,7 +87,7 @@ void FrameRun::read_all() {
       const SourceFrame* const frame = source_.next();
       if (frame == nullptr) break;
       std::unique_lock lock(mutex_);
-      tally_.add_time({"read", seconds_since(start)});
+      add_time(tally_.stages, {"read", seconds_since(start)});
       warn(frame->notes);
       if (frame->error) {
         fail(*frame->error);
@@ -133,7 +133,7 @@ void FrameRun::write_all() {
     // Each frame's outputs would have the same ones.
     if (tally_.labelled == 0) warn(notes);
     tally_.add(result_);
-    tally_.add_time({"write", seconds_since(start)});
+    add_time(tally_.stages, {"write", seconds_since(start)});
     const std::size_t done = tally_.labelled + tally_.failed;
     listener_.progress(expected_ == 0 ? std::nullopt : std::optional(1.0 * done / expected_),
                        counted(done, "frame") + dropped());

@@ -63,7 +63,7 @@ class GraphTask : public ScanTask {
     const bool stored = labels.has_value();
     if (stored) {
       scan.timed("frame", 0, [&] {
-        about_file(job.input, [&] { find_frame(worker.engine(), cloud, *labels, report); });
+        io::in_place(job.input.native(), [&] { find_frame(worker.engine(), cloud, *labels, report); });
       });
       warn_of_stored_labels(job.input, report, outcome.notes);
     } else {
@@ -88,7 +88,7 @@ class GraphTask : public ScanTask {
   std::optional<Labels> stored_labels(const Path& scan, const Cloud& cloud, unsigned threads) const {
     if (labels_) return read_labels(*labels_, threads);
     if (relabel_) return std::nullopt;
-    return about_file(scan, [&] { return labels_of(cloud, threads); });
+    return io::in_place(scan.native(), [&] { return labels_of(cloud, threads); });
   }
 
   void find_frame(Engine& engine, const Cloud& cloud, Labels& labels, Report& report) const {
@@ -102,7 +102,8 @@ class GraphTask : public ScanTask {
   /// Labels that the engine refuses are a failed input here, not a wrong call.
   SceneGraph relate(Engine& engine, const Path& source, const Cloud& cloud, const Labels& labels) const {
     try {
-      return about_file(source, [&] { return engine.relate(cloud.view(), labels, options.rules); });
+      return io::in_place(source.native(),
+                          [&] { return engine.relate(cloud.view(), labels, options.rules); });
     } catch (const std::invalid_argument& error) {
       throw Error(source.string() + ": " + error.what());
     }

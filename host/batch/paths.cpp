@@ -8,8 +8,15 @@
 #include "roomcut/error.hpp"
 
 namespace roomcut::batch {
+namespace {
 
 namespace fs = std::filesystem;
+
+[[noreturn]] void refuse_output(const std::string& output) {
+  throw std::invalid_argument(output + ": writing it would replace an input; choose another name");
+}
+
+}  // namespace
 
 bool is_folder(const Path& path) {
   std::error_code unreachable;
@@ -44,15 +51,20 @@ void refuse_collisions(const std::vector<Path>& inputs, const std::vector<Path>&
   for (const Path& input : inputs) read.insert(identity(input));
   for (const Path& output : outputs) {
     const std::string file = identity(output);
-    if (read.contains(file)) {
-      throw std::invalid_argument(output.string() +
-                                  ": writing it would replace an input; choose another name");
-    }
+    if (read.contains(file)) refuse_output(output);
     if (!written.insert(file).second) {
       throw std::invalid_argument(output.string() +
                                   ": two outputs would have this name; rename one, or run them apart");
     }
   }
+}
+
+void ExistingOutputs::add(const Path& output) {
+  if (const auto id = id_of(output.c_str())) outputs_[*id] = output;
+}
+
+void ExistingOutputs::refuse_replacing(const char* source) const {
+  if (const auto id = id_of(source); id && outputs_.contains(*id)) refuse_output(outputs_.at(*id));
 }
 
 void check_report_name(const std::optional<Path>& report) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -29,6 +30,18 @@ std::optional<FileId> id_of(const char* path);
 
 /// Throws std::invalid_argument if an output is also an input or another output, under any name.
 void refuse_collisions(const std::vector<Path>& inputs, const std::vector<Path>& outputs);
+
+/// For sources that are too many to resolve each name: only an output that exists can be one of them.
+class ExistingOutputs {
+ public:
+  void add(const Path& output);
+  bool empty() const { return outputs_.empty(); }
+  /// Throws std::invalid_argument if `source` is one of them.
+  void refuse_replacing(const char* source) const;
+
+ private:
+  std::map<FileId, std::string> outputs_;
+};
 
 /// Throws std::invalid_argument unless it ends in .json. So `--report *.ply` cannot take a scan for the
 /// report.

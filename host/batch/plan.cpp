@@ -158,12 +158,10 @@ std::vector<std::string> name_inputs(const Search& search) {
 }
 
 Job job_for(const Task& task, const Path& input, const std::string& name, bool lone) {
-  const BatchOptions& call = task.call;
-  const auto formats = call.formats.empty() ? std::vector{task.default_format} : call.formats;
   Job job{input, name, {}, lone};
-  for (const Path& output : call.outputs) {
+  for (const Path& output : task.call.outputs) {
     if (is_folder(output)) {
-      for (const auto& format : formats) job.outputs.push_back(output / with_format(name, format));
+      for (const auto& format : formats_of(task)) job.outputs.push_back(output / with_format(name, format));
     } else {
       job.outputs.push_back(own_file(task, job, output, "-o"));
     }
@@ -187,22 +185,13 @@ void refuse_files_in_own_folders(const std::vector<Path>& outputs, const std::ve
   }
 }
 
-/// An input that is a folder has too many files to resolve each name, and only an output that exists can be
-/// one of them.
 void refuse_replacing_sources(const Task& task, const std::vector<Job>& jobs,
                               const std::vector<Path>& outputs) {
-  std::map<FileId, const Path*> replaced;
-  for (const Path& output : outputs) {
-    if (const auto id = id_of(output.c_str())) replaced[*id] = &output;
-  }
+  ExistingOutputs existing;
+  for (const Path& output : outputs) existing.add(output);
   for (const Job& job : jobs) {
-    if (replaced.empty() || !is_folder(job.input)) continue;
-    for (const Path& source : task.sources(job)) {
-      const auto id = id_of(source.c_str());
-      if (!id || !replaced.contains(*id)) continue;
-      throw std::invalid_argument(replaced[*id]->string() +
-                                  ": writing it would replace an input; choose another name");
-    }
+    if (existing.empty() || !is_folder(job.input)) continue;
+    for (const Path& source : task.sources(job)) existing.refuse_replacing(source.c_str());
   }
 }
 
@@ -239,6 +228,10 @@ void keep_shard(const Shard& shard, std::vector<Job>& jobs) {
 }
 
 }  // namespace
+
+std::vector<std::string> formats_of(const Task& task) {
+  return task.call.formats.empty() ? std::vector{task.default_format} : task.call.formats;
+}
 
 Path own_file(const Task& task, const Job& job, const Path& file, const char* option) {
   if (job.lone) return file;

@@ -20,6 +20,9 @@ struct Plan {
 /// Writes nothing. Throws std::invalid_argument for an unknown format, or for outputs that collide.
 Plan plan_jobs(const Task& task);
 
+/// What the folders get.
+std::vector<std::string> formats_of(const Task& task);
+
 /// A file that the call names, which only a lone job can have. Throws std::invalid_argument for another.
 Path own_file(const Task& task, const Job& job, const Path& file, const char* option);
 

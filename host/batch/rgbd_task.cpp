@@ -72,7 +72,7 @@ class RgbdTask : public Task {
       if (std::ranges::count(job.outputs, output) == 0) job.outputs.push_back(output);
     };
     for (const Path& folder : call.outputs) {
-      for (const std::string& format : formats()) add(folder, format);
+      for (const std::string& format : formats_of(*this)) add(folder, format);
     }
     if (own_.features) add(*own_.features, "features");
   }
@@ -120,10 +120,6 @@ class RgbdTask : public Task {
   static constexpr std::uint64_t kBytesThatRepayGpu = std::uint64_t{16} << 20;
   // Enough for a stream of a megapixel.
   static constexpr std::uint64_t kStreamBytes = std::uint64_t{256} << 20;
-
-  std::vector<std::string> formats() const {
-    return call.formats.empty() ? std::vector{default_format} : call.formats;
-  }
 
   FrameOutputs outputs_of(const Job& job) const {
     BatchOptions own_call = common_;

@@ -12,7 +12,7 @@ Json describe(const SegmentOptions& options) {
   for_each_setting([&]<class T>(const char* name, T SegmentOptions::* member, const char* /*help*/) {
     const T value = options.*member;
     if constexpr (std::is_enum_v<T>) {
-      json[name] = value_names(value)[static_cast<std::size_t>(value)];
+      json[name] = value_name(value);
     } else {
       json[name] = value;
     }

@@ -60,7 +60,7 @@ ScanTask::ScanTask(BatchOptions given, const SegmentOptions& segment)
   options.validate();
   noun = "scan";
   settings = describe_settings(options);
-  report_head = R"({"method":")" + value_names(Method{})[static_cast<std::size_t>(options.method)] + "\"}";
+  report_head = R"({"method":")" + value_name(options.method) + "\"}";
 }
 
 Task::Find ScanTask::classify(const Path& path, bool is_folder) const {
@@ -87,8 +87,8 @@ Cloud ScanRun::read() {
 
 Labels ScanRun::segment(const Cloud& cloud) {
   const std::vector<StageTime> earlier = report.stages;
-  Labels labels =
-      about_file(job_.input, [&] { return worker_.engine().segment(cloud.view(), task_.options, &report); });
+  Labels labels = io::in_place(
+      job_.input.native(), [&] { return worker_.engine().segment(cloud.view(), task_.options, &report); });
   report.stages.insert(report.stages.begin(), earlier.begin(), earlier.end());
   for (const auto& note : {io::doubt_about_units(cloud.data().contents), note_of_strays(report)}) {
     if (note) report.notes.push_back(*note);

@@ -55,7 +55,8 @@ class SegmentTask : public ScanTask {
     const Labels labels = scan.segment(cloud);
     if (call.report || std::ranges::any_of(files, is_drawing)) {
       scan.timed("measure", 1, [&] {
-        scan.geometry = about_file(job.input, [&] { return worker.engine().measure(cloud.view(), labels); });
+        scan.geometry =
+            io::in_place(job.input.native(), [&] { return worker.engine().measure(cloud.view(), labels); });
       });
     }
     const Report& report = scan.report;

@@ -19,6 +19,11 @@ inline std::vector<std::string> value_names(DepthEncoding /*type*/) {
   return {"uint16", "float", "sun", "disparity"};
 }
 
+template <class Enum>
+std::string value_name(Enum value) {
+  return value_names(value)[static_cast<std::size_t>(value)];
+}
+
 /// Like `for_each_setting`, for the fields that `info` takes too.
 template <class Visit>
 void for_each_frame_setting(const Visit& visit) {

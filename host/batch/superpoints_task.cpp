@@ -24,8 +24,8 @@ class SuperpointsTask : public ScanTask {
     Report& report = scan.report;
     const Cloud cloud = scan.read();
     const StageTime reading = report.stages.front();
-    const Superpoints found =
-        about_file(job.input, [&] { return worker.engine().superpoints(cloud.view(), options, &report); });
+    const Superpoints found = io::in_place(
+        job.input.native(), [&] { return worker.engine().superpoints(cloud.view(), options, &report); });
     report.stages.insert(report.stages.begin(), reading);
     if (const auto doubt = io::doubt_about_units(cloud.data().contents)) report.notes.push_back(*doubt);
     scan.timed("write", 1, [&] {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "host/batch/clock.hpp"
 #include "roomcut/stream.hpp"
 
 namespace roomcut::batch {
@@ -53,18 +54,12 @@ struct Tally {
   std::vector<StageTime> stages;  ///< summed over the frames
   double seconds = 0;
 
-  void add_time(const StageTime& time) {
-    const auto known = std::ranges::find(stages, time.stage, &StageTime::stage);
-    if (known == stages.end()) return stages.push_back(time);
-    known->seconds += time.seconds;
-  }
-
   void add(const StreamResult& result) {
     ++labelled;
     with_floor += result.floor_seen ? 1 : 0;
     latency.add(result.latency_s);
     compute.add(result.compute_s);
-    for (const StageTime& time : result.stages) add_time(time);
+    for (const StageTime& time : result.stages) add_time(stages, time);
   }
 };
 

@@ -77,7 +77,7 @@ Outcome Worker::run(const Task& task, const Job& job) {
       for (const Path& output : job.outputs) batch::make_folder(batch::plain(output).parent_path());
     }
     task.run(*this, job, outcome);
-    outcome.output_stamp = batch::stamp_of_outputs(job);
+    if (!job.lone) outcome.output_stamp = batch::stamp_of_outputs(job);
     outcome.status = Outcome::Status::kDone;
   } catch (const Error& error) {
     outcome = Outcome::failure(error.what());

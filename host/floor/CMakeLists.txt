@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 target_sources(roomcut PRIVATE ${sources})
+set_source_files_properties(search.cpp TARGET_DIRECTORY roomcut PROPERTIES COMPILE_OPTIONS "${ROOMCUT_QUICK_TO_COMPILE}")
 
 # FFmpeg's programs are run, never linked. Those found here come before those on the user's PATH.
 find_program(FFMPEG_PROGRAM ffmpeg)

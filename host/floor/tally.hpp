@@ -16,12 +16,12 @@ class Tally {
  public:
   /// Charges the time since the last call to `stage`.
   void lap(const char* stage) {
-    charge(stage, batch::seconds_since(std::exchange(last_, batch::Clock::now())));
+    batch::add_time(stages_, {stage, batch::seconds_since(std::exchange(last_, batch::Clock::now()))});
   }
 
   void add(const FloorResult& result) {
     last_ = batch::Clock::now();
-    for (const StageTime& stage : result.stages) charge(stage.stage, stage.seconds);
+    for (const StageTime& stage : result.stages) batch::add_time(stages_, stage);
     width_ = result.width;
     height_ = result.height;
     floor_pixels_ += std::ranges::count(result.mask, kMarkFloor);
@@ -51,12 +51,6 @@ class Tally {
   }
 
  private:
-  void charge(const std::string& stage, double seconds) {
-    auto found = std::ranges::find(stages_, stage, &StageTime::stage);
-    if (found == stages_.end()) found = stages_.insert(found, {stage, 0});
-    found->seconds += seconds;
-  }
-
   batch::Clock::time_point last_ = batch::Clock::now();
   std::vector<StageTime> stages_;
   std::uint64_t width_ = 0, height_ = 0, frames_ = 0, floor_pixels_ = 0;

@@ -1,10 +1,9 @@
 #include "host/floor/targets.hpp"
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 
-#include "host/batch/paths.hpp"
+#include "host/batch/plan.hpp"
 #include "host/floor/video.hpp"
 #include "host/io/failure.hpp"
 #include "host/io/words.hpp"
@@ -13,25 +12,6 @@ namespace roomcut::floor_files {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array kPhotoExtensions{".jpg", ".jpeg", ".jpe",  ".jfif", ".png",
-                                      ".ppm", ".pgm",  ".webp", ".bmp"};
-// Beside a file of the same name that comes earlier here, a PNG, WebP or BMP is its true mask or a copy of
-// it.
-constexpr std::array kByPrecedence{".jpg", ".jpeg", ".png", ".webp", ".bmp"};
-constexpr std::size_t kFirstTwin = 2;
-constexpr std::array kUnreadExtensions{".heic", ".heif", ".avif", ".tif", ".tiff"};
-
-bool is_twin(const fs::path& file, const std::string& extension) {
-  const auto own = std::ranges::find(kByPrecedence, extension);
-  if (own == kByPrecedence.end() || own < kByPrecedence.begin() + kFirstTwin) return false;
-  return std::any_of(kByPrecedence.begin(), own, [&](std::string earlier) {
-    std::error_code unreachable;
-    if (fs::exists(fs::path(file).replace_extension(earlier), unreachable)) return true;
-    std::ranges::transform(earlier, earlier.begin(), [](char c) { return c == '.' ? c : c - 'a' + 'A'; });
-    return fs::exists(fs::path(file).replace_extension(earlier), unreachable);
-  });
-}
 
 bool is_own_frame(const fs::path& file) {
   const Format* const format = find_format(file);
@@ -42,14 +22,6 @@ bool is_own_frame(const fs::path& file) {
 }
 
 }  // namespace
-
-Task::Find classify(const fs::path& file) {
-  const std::string extension = io::lower_case(file.extension().native());
-  const auto among = [&](const auto& list) { return std::ranges::find(list, extension) != list.end(); };
-  if (extension == ".png" && is_own(file, png_format(Content::kMask))) return Task::Find::kOther;
-  if (among(kUnreadExtensions) || is_twin(file, extension)) return Task::Find::kLookalike;
-  return among(kPhotoExtensions) || video::is_video(file) ? Task::Find::kInput : Task::Find::kOther;
-}
 
 const Format& named_format(const std::string& word) {
   std::string name = io::lower_case(word.substr(word.starts_with('.') ? 1 : 0));
@@ -65,7 +37,7 @@ const Format& named_format(const std::string& word) {
       "probability.npy, regions.npy, or for video mp4, mkv, overlay.mkv or probability.mkv");
 }
 
-std::vector<Target> targets_of(const BatchOptions& call, const Job& job) {
+std::vector<Target> targets_of(const Task& task, const Job& job) {
   const bool from_video = video::is_video(job.input);
   std::vector<Target> targets;
   const auto add = [&](const fs::path& path, const Format& format) {
@@ -73,7 +45,7 @@ std::vector<Target> targets_of(const BatchOptions& call, const Job& job) {
     if (target == targets.end()) target = targets.insert(target, {path, {}});
     if (std::ranges::count(target->formats, &format) == 0) target->formats.push_back(&format);
   };
-  for (const fs::path& output : call.outputs) {
+  for (const fs::path& output : task.call.outputs) {
     if (!batch::is_folder(output)) {
       const Format& format = format_of(output);
       if (format.is_video() != from_video) {
@@ -85,7 +57,7 @@ std::vector<Target> targets_of(const BatchOptions& call, const Job& job) {
       targets.push_back({output, {&format}, true});
       continue;
     }
-    for (const std::string& name : call.formats.empty() ? std::vector<std::string>{"png"} : call.formats) {
+    for (const std::string& name : batch::formats_of(task)) {
       const Format& asked = named_format(name);
       const Format& format = asked.is_video() && !from_video ? png_format(asked.content) : asked;
       add(output / (job.name + std::string(from_video && !format.is_video() ? "/" : format.ending)), format);

@@ -1,13 +1,10 @@
-// Which files of a folder are photos, and which files each photo or video gives.
+// Which files each photo or video gives.
 #pragma once
 
 #include "host/floor/formats.hpp"
 #include "roomcut/batch.hpp"
 
 namespace roomcut::floor_files {
-
-/// A PNG beside a JPEG of its name is taken for that photo's mask.
-Task::Find classify(const std::filesystem::path& file);
 
 /// One file, or a folder that gets a file in each format for each frame of a video.
 struct Target {
@@ -22,11 +19,10 @@ struct Target {
 const Format& named_format(const std::string& word);
 
 /// Throws std::invalid_argument for a named file that cannot hold what the input gives.
-std::vector<Target> targets_of(const BatchOptions& call, const Job& job);
+std::vector<Target> targets_of(const Task& task, const Job& job);
 
-/// Throws Error if writing the target would replace what may be the user's own: a PNG or video that roomcut
-/// did not write, an .npy of the input's name beside it, or a folder with anything but an earlier run's
-/// frames.
+/// Throws Error if writing the target would replace what may be the user's own: a file that roomcut did not
+/// write, or a folder with anything but an earlier run's frames.
 void refuse_replacing(const Target& target, const std::filesystem::path& input);
 
 /// In a video's folder.

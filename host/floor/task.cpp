@@ -4,7 +4,9 @@
 #include <stdexcept>
 
 #include "host/batch/paths.hpp"
+#include "host/batch/settings.hpp"
 #include "host/batch/words.hpp"
+#include "host/floor/search.hpp"
 #include "host/floor/shared_finder.hpp"
 #include "host/floor/tally.hpp"
 #include "host/floor/targets.hpp"
@@ -27,7 +29,7 @@ constexpr std::uint64_t kBytesPerFileByte = 40;  // a JPEG unpacks about tenfold
 
 std::string settings_json(const FloorOptions& options) {
   return fmt::format(R"({{"rules": "{}", "refine": "{}", "threshold": {}, "sure": {}, "clusters": {}}})",
-                     options.rules == Rules::kPaper ? "paper" : "default",
+                     batch::value_name(options.rules),
                      kRefinementNames[static_cast<std::size_t>(options.refine)], options.threshold,
                      options.sure, options.clusters);
 }
@@ -81,7 +83,7 @@ class FloorTask final : public Task {
 
   Find classify(const Path& path, bool is_folder) const override {
     const bool holds_markers = markers_ && path.native().starts_with((*markers_ / "").native());
-    return is_folder || holds_markers ? Find::kOther : floor_files::classify(path);
+    return is_folder || holds_markers ? Find::kOther : search_.classify(path);
   }
 
   void plan(Job& job) const override {
@@ -92,7 +94,7 @@ class FloorTask final : public Task {
     }
     const auto strokes = markers_of(job);
     job.outputs.clear();
-    for (const Target& target : floor_files::targets_of(call, job)) job.outputs.push_back(target.path);
+    for (const Target& target : floor_files::targets_of(*this, job)) job.outputs.push_back(target.path);
     if (strokes) batch::refuse_collisions({*strokes}, job.outputs);
   }
 
@@ -106,7 +108,7 @@ class FloorTask final : public Task {
   }
 
   void run(Worker& worker, const Job& job, Outcome& outcome) const override {
-    const std::vector<Target> targets = floor_files::targets_of(call, job);
+    const std::vector<Target> targets = floor_files::targets_of(*this, job);
     for (const Target& target : targets) floor_files::refuse_replacing(target, job.input);
     const bool is_video = video::is_video(job.input);
     const Tally tally =
@@ -152,7 +154,7 @@ class FloorTask final : public Task {
     tally.lap("reading");
 
     worker.show("network", 0.2);
-    const FloorResult result = batch::about_file(job.input, [&] {
+    const FloorResult result = io::in_place(job.input.native(), [&] {
       SharedFinder& finder = *worker.keep([&] { return finder_for(worker); });
       outcome.device = finder.device_name();
       return finder.find(photo.view());
@@ -172,8 +174,8 @@ class FloorTask final : public Task {
                   Outcome& outcome) const {
     video::Reader reader(job.input);
     const double expected = reader.expected_frames();
-    FloorFinder finder =
-        batch::about_file(job.input, [&] { return open_finder(worker, static_cast<std::size_t>(expected)); });
+    FloorFinder finder = io::in_place(
+        job.input.native(), [&] { return open_finder(worker, static_cast<std::size_t>(expected)); });
     outcome.device = finder.device_name();
     std::list<FrameSink> sinks;
     for (const Target& target : targets) sinks.emplace_back(target, reader.rate());
@@ -184,7 +186,7 @@ class FloorTask final : public Task {
       const std::size_t number = tally.frames();
       worker.show("frames", std::min(1.0, number / std::max(expected, number + 1.0)));
       tally.lap("reading");
-      batch::about_file(job.input, [&] { finder.follow(frame.view(), result); });
+      io::in_place(job.input.native(), [&] { finder.follow(frame.view(), result); });
       tally.add(result);
       for (FrameSink& sink : sinks) sink.add(number, frame.view(), result);
       tally.lap("writing");
@@ -198,6 +200,7 @@ class FloorTask final : public Task {
 
   FloorOptions options_;
   std::optional<Path> markers_;
+  mutable floor_files::Search search_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, std::weak_ptr<SharedFinder>> gpu_finders_;
 };

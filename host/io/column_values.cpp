@@ -11,12 +11,12 @@ namespace {
 constexpr std::size_t kSampleRows = 1000;
 constexpr std::size_t kFirstExtra = 3;  // the column behind x, y and z
 
-using Column = std::vector<double>;
+using Sampled = std::vector<double>;
 
 /// Each column's values in rows spread over the whole file.
-std::vector<Column> sample(const Table& points) {
+std::vector<Sampled> sample(const Table& points) {
   const std::size_t count = std::min(points.rows, kSampleRows);
-  std::vector<Column> columns(points.fields.size());
+  std::vector<Sampled> columns(points.fields.size());
   for (std::size_t i = 0; i < count; ++i) {
     for (std::size_t c = 0; c < columns.size(); ++c) {
       const double value = points.number(i * points.rows / count, points.fields[c]);
@@ -28,7 +28,7 @@ std::vector<Column> sample(const Table& points) {
 
 bool is_whole(double value) { return value == std::floor(value); }
 
-bool are_normals(std::span<const Column> three) {
+bool are_normals(std::span<const Sampled> three) {
   constexpr double kLengthTolerance = 0.02;  // what rounding to two decimals may cause
   bool any = false;
   for (std::size_t i = 0; i < three[0].size(); ++i) {
@@ -46,16 +46,16 @@ struct ColorRange {
 };
 constexpr std::array<ColorRange, 4> kColorRanges{{{255, true}, {1, false}, {255, false}, {65535, true}}};
 
-bool are_colors(std::span<const Column> three, ColorRange range) {
+bool are_colors(std::span<const Sampled> three, ColorRange range) {
   const auto fits = [range](double v) { return v >= 0 && v <= range.white && (!range.whole || is_whole(v)); };
-  return std::ranges::all_of(three, [&](const Column& column) { return std::ranges::all_of(column, fits); });
+  return std::ranges::all_of(three, [&](const Sampled& column) { return std::ranges::all_of(column, fits); });
 }
 
-double distinct_values(const Column& column) {
+double distinct_values(const Sampled& column) {
   return static_cast<double>(std::set<double>(column.begin(), column.end()).size());
 }
 
-double distance(const Column& a, const Column& b) {
+double distance(const Sampled& a, const Sampled& b) {
   double sum = 0;
   for (std::size_t i = 0; i < a.size(); ++i) sum += std::abs(a[i] - b[i]);
   return sum;
@@ -64,14 +64,14 @@ double distance(const Column& a, const Column& b) {
 /// Of four columns that could all be channels, whether the first three are (as in "r g b a" or "r g b label")
 /// or the last three ("intensity r g b"). The middle two are channels either way, and the third resembles
 /// them.
-std::optional<bool> color_comes_first(std::span<const Column> four) {
+std::optional<bool> color_comes_first(std::span<const Sampled> four) {
   constexpr double kClearRatio = 1.5;
   if (distinct_values(four[3]) == 1) return true;
   const double middle = std::sqrt(distinct_values(four[1]) * distinct_values(four[2]));
-  const auto odd_variety = [&](const Column& end) {
+  const auto odd_variety = [&](const Sampled& end) {
     return std::max(distinct_values(end) / middle, middle / distinct_values(end));
   };
-  const auto odd_values = [&](const Column& end) { return distance(end, four[1]) + distance(end, four[2]); };
+  const auto odd_values = [&](const Sampled& end) { return distance(end, four[1]) + distance(end, four[2]); };
   for (const auto& [first, last] : {std::pair(odd_variety(four[0]), odd_variety(four[3])),
                                     std::pair(odd_values(four[0]), odd_values(four[3]))}) {
     if (last > kClearRatio * first) return true;
@@ -81,26 +81,26 @@ std::optional<bool> color_comes_first(std::span<const Column> four) {
 }
 
 /// Whether whole numbers rise too steadily for sorted coordinates, of which some would be equal.
-bool count_up(const Column& numbers) {
+bool count_up(const Sampled& numbers) {
   constexpr double kMostMeanStep = 10;
   return std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end() &&
          numbers.back() - numbers.front() <= kMostMeanStep * static_cast<double>(numbers.size());
 }
 
-bool seldom_repeat(Column numbers) {
+bool seldom_repeat(Sampled numbers) {
   std::ranges::sort(numbers);
   return std::ranges::unique(numbers).size() <= numbers.size() / 10;
 }
 
 // Surveying programs start a row with the point's number, which must not be taken for x. A whole x repeats,
 // on a grid or not, and seldom has a y with decimals beside it.
-void refuse_row_numbers(const Table& points, const std::vector<Column>& columns, std::string_view remedy) {
+void refuse_row_numbers(const Table& points, const std::vector<Sampled>& columns, std::string_view remedy) {
   constexpr std::size_t kMinRows = 5;         // fewer may count up by chance
   constexpr std::size_t kMinWholeRows = 200;  // the same, where no decimals hint at z's place
   constexpr std::size_t kMostRows = 50'000;   // more than a line of any grid
   const auto whole = [&](std::size_t c) { return std::ranges::all_of(columns[c], is_whole); };
   if (columns.size() <= kFirstExtra || points.rows < kMinRows || !whole(0)) return;
-  Column numbers;
+  Sampled numbers;
   for (std::size_t row = 0; row < std::min(points.rows, kMostRows); ++row) {
     const double number = points.number(row, points.fields[0]);
     if (std::isfinite(number)) numbers.push_back(number);
@@ -155,7 +155,7 @@ class Namer {
   }
 
  private:
-  std::span<const Column> three_from(std::size_t first) const {
+  std::span<const Sampled> three_from(std::size_t first) const {
     return std::span(columns_).subspan(first, 3);
   }
 
@@ -167,7 +167,7 @@ class Namer {
   }
 
   Table* points_;
-  std::vector<Column> columns_;
+  std::vector<Sampled> columns_;
   std::string_view remedy_;
 };
 

@@ -77,15 +77,20 @@ void write_model(const fs::path& path, abi::Tensors tensors, Size size, Metadata
   file.commit();
 }
 
-Size fit_input(Size picture, Size model) {
+Size fit_grid(Size picture, Size like) {
   const double shape =
       std::clamp(std::max(picture.width, 1U) / static_cast<double>(std::max(picture.height, 1U)),
                  1 / kMaxElongation, kMaxElongation);
   const auto side = [&](double stretch) {
-    const double steps = std::sqrt(static_cast<double>(model.pixels()) * stretch) / abi::kSideStepPx;
-    return std::max(static_cast<std::uint32_t>(std::lround(steps)), 2U) * abi::kSideStepPx;
+    const double cells = std::sqrt(static_cast<double>(like.pixels()) * stretch);
+    return std::max(static_cast<std::uint32_t>(std::lround(cells)), 2U);
   };
   return {side(shape), side(1 / shape)};
+}
+
+Size fit_input(Size picture, Size model) {
+  const Size steps = fit_grid(picture, {model.width / abi::kSideStepPx, model.height / abi::kSideStepPx});
+  return {steps.width * abi::kSideStepPx, steps.height * abi::kSideStepPx};
 }
 
 }  // namespace roomcut::net

@@ -17,7 +17,6 @@ class WeightsFile {
   /// Throws Error, naming the file, the cause and `way_out`.
   WeightsFile(std::filesystem::path path, std::string way_out);
 
-  const std::filesystem::path& path() const { return path_; }
   abi::Tensors tensors() const { return content_->tensors(); }
   /// Empty if there is no such key.
   std::string value(std::string_view key) const;
@@ -37,6 +36,9 @@ class WeightsFile {
 
 /// Writes a model whole or not at all, with `notes` in its metadata.
 void write_model(const std::filesystem::path& path, abi::Tensors tensors, Size size, Metadata notes);
+
+/// A grid of nearly the picture's shape, with about as many cells as `like`.
+Size fit_grid(Size picture, Size like);
 
 /// Nearly the picture's shape, with about the model's area and sides that the encoder can halve.
 Size fit_input(Size picture, Size model);

@@ -7,12 +7,10 @@ namespace roomcut::net {
 
 struct Network::State {
   State(const WeightsFile& model, const NetworkOptions& options)
-      : file(model.path()),
-        size(model.model_size()),
+      : size(model.model_size()),
         session(model,
                 {.purpose = abi::Purpose::kRun, .gpu = options.gpu, .threads = options.threads, .seed = 0}) {}
 
-  std::filesystem::path file;
   Size size;
   Session session;
 };
@@ -30,7 +28,6 @@ Network& Network::operator=(Network&&) noexcept = default;
 Network::~Network() = default;
 
 bool Network::on_gpu() const { return state_->session.on_gpu(); }
-const std::filesystem::path& Network::model_file() const { return state_->file; }
 Size Network::input_size(Size picture) const { return fit_input(picture, state_->size); }
 void Network::run_photos(const Batch& batch) { state_->session.run(batch, false); }
 void Network::run_frames(const Batch& batch) { state_->session.run(batch, true); }

@@ -44,7 +44,6 @@ class Network {
 
   /// False if no GPU was asked for, or if libtorch has no CUDA. Batches must then be in host memory.
   bool on_gpu() const;
-  const std::filesystem::path& model_file() const;
 
   /// What to resize a picture to, whole and by averaging: nearly its shape, at the area that the model knows.
   Size input_size(Size picture) const;

@@ -1,12 +1,14 @@
 """RGB-D frames whose every point is known: a floor, a wall and a box, traced in NumPy."""
 
 import json
+import shutil
 import struct
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 from plyfile import PlyData
 
@@ -18,6 +20,7 @@ TO_WORLD = np.array(
     [[1, 0, 0], [0, -np.sin(PITCH), np.cos(PITCH)], [0, -np.cos(PITCH), -np.sin(PITCH)]],
 )
 FLOOR, WALL, BOX = 1, 3, 0
+needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="FFmpeg is not installed")
 
 
 @dataclass

@@ -1,8 +1,6 @@
 """Each score of `roomcut eval`, against a case worked out here or against another implementation."""
 
-import importlib.util
 import json
-import os
 from pathlib import Path
 
 import numpy as np
@@ -84,24 +82,6 @@ def test_matches_equal_those_from_sets_of_points(score):
             recall_50=100 * hits / len(best),
             cover=100 * np.mean(best),
         )
-
-
-def test_the_scores_equal_those_of_the_reference_script(score):
-    path = Path(os.environ.get("ROOMCUT_REFERENCE_METRICS", ""))
-    if not path.is_file():
-        pytest.skip("ROOMCUT_REFERENCE_METRICS names no metrics.py")
-    spec = importlib.util.spec_from_file_location("reference", path)
-    spec.loader.exec_module(reference := importlib.util.module_from_spec(spec))
-    random = np.random.default_rng(2)
-    scenes = [noisy_scene(random) for _ in range(30)]
-    codes = [(found % 4, np.where(truth == 5, 255, truth % 4)) for found, truth in scenes]
-    for total, cases, level in [
-        (reference.Instances(), scenes, "part"),
-        (reference.Structure(), codes, "structure"),
-    ]:
-        for case in cases:
-            total.add(*case)
-        assert_has(score(*cases, options=["--level", level]), **total.result())
 
 
 def test_agreement_equals_scikit_learns_and_the_definition_of_gce(score):

@@ -8,13 +8,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from frames import load, needs_ffmpeg
+
 FRAMES, WIDTH, HEIGHT = 5, 161, 121
-needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="FFmpeg is not installed")
-
-
-def read(path):
-    with Image.open(path) as image:
-        return np.array(image)
 
 
 def iou(a, b):
@@ -33,7 +29,7 @@ def room(roomcut, program, tmp_path_factory):
         pytest.skip("the plug-in was not built, for want of libtorch")
     folder = tmp_path_factory.mktemp("recording")
     roomcut("generate", "-o", f"{folder}/", "--frames", 1, "--camera-height", 0.6)
-    return Image.fromarray(read(next(folder.glob("rgb_*")))), np.load(next(folder.glob("truth_*.npy")))[
+    return Image.fromarray(load(next(folder.glob("rgb_*")))), np.load(next(folder.glob("truth_*.npy")))[
         "structure"
     ] == 1
 
@@ -49,14 +45,22 @@ def test_the_floor_is_found_at_any_size_and_only_where_there_is_one(roomcut, roo
     for name, size in odd.items():
         photo.resize(size).save(f"{name}.png")
     inputs = ["a.jpg", "b.jpg", "wall.jpg", "blank.png", *(f"{name}.png" for name in odd)]
-    for settings in ([], ["--refine", "merge"]):
+    for settings in ([], ["--refine", "prune"]):
         roomcut("floor", *inputs, "-o", "out/", "--format", "png", "--format", "probability.npy", *settings)
-        assert iou(read("out/a.png") == 255, truth) > 0.7
+        assert iou(load("out/a.png") == 255, truth) > 0.7
         assert iou(np.load("out/a.probability.npy") > 0.5, truth) > 0.7
-        assert iou(np.array(Image.fromarray(read("out/b.png")).resize((640, 480), 0)) == 255, truth) > 0.7
-        assert not read("out/wall.png").any()
-        assert not read("out/blank.png").any()
-        assert {name: read(f"out/{name}.png").shape[::-1] for name in odd} == odd
+        assert iou(np.array(Image.fromarray(load("out/b.png")).resize((640, 480), 0)) == 255, truth) > 0.7
+        assert not load("out/wall.png").any()
+        assert not load("out/blank.png").any()
+        assert {name: load(f"out/{name}.png").shape[::-1] for name in odd} == odd
+
+
+def test_the_program_leaves_no_file_of_openmps_behind(program, room):
+    room[0].save("a.jpg")
+    with subprocess.Popen([program, "floor", "a.jpg", "-o", "a.png", "-q"]) as process:
+        pattern = f"__KMP_REGISTERED_LIB_{process.pid}_*"
+    assert process.returncode == 0
+    assert not list(Path("/dev/shm").glob(pattern))
 
 
 def test_a_missing_model_is_named(roomcut, room):
@@ -79,7 +83,7 @@ def test_a_video_gives_a_mask_for_each_frame_as_files_or_as_video(roomcut, room,
     roomcut("floor", clip, "-o", "out/", "-o", "masks.mkv", "-o", "seen.mp4")
     names = sorted(Path("out/a: $b").iterdir())
     assert [path.name for path in names] == [f"{frame:06}.png" for frame in range(FRAMES)]
-    masks = np.stack([read(path) for path in names])
+    masks = np.stack([load(path) for path in names])
     truth = np.array(Image.fromarray(room[1]).resize((WIDTH, HEIGHT), 0))
     assert all(iou(mask == 255, truth) > 0.7 for mask in masks)
     assert ffmpeg("-i", "masks.mkv", "-f", "rawvideo", "-") == masks.tobytes()
@@ -92,10 +96,10 @@ def test_a_videos_folder_is_replaced_only_if_it_is_roomcuts(roomcut, clip):
     ffmpeg("-display_rotation", 90, "-i", "flat.mov", "-c", "copy", "turned.mov")
     for _ in range(2):
         roomcut("floor", "turned.mov", "-o", ".")
-    assert read("turned/000000.png").shape == (WIDTH, HEIGHT)
+    assert load("turned/000000.png").shape == (WIDTH, HEIGHT)
     shutil.copy("still.png", "turned/000000.png")
     assert "roomcut did not write 000000.png" in roomcut("floor", "turned.mov", "-o", ".", status=1).stderr
-    assert read("turned/000000.png").ndim == 3
+    assert load("turned/000000.png").ndim == 3
 
 
 @needs_ffmpeg

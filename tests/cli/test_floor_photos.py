@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
+from frames import load, needs_ffmpeg
+
 WIDTH, HEIGHT, HORIZON = 90, 60, 40
 FLOOR = np.repeat(np.where(np.arange(HEIGHT) >= HORIZON, 255, 0)[:, None], WIDTH, axis=1)
 BY_STROKES = ("--preset", "paper", "--markers", "strokes.png")
-needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="FFmpeg is not installed")
 
 
 def scene():
@@ -26,11 +27,6 @@ def drawn_on(canvas, floor, other):
     pen.line([(10, 52), (60, 52)], floor, 2)
     pen.line([(50, 30), (80, 5)], other, 2)
     return canvas
-
-
-def read(path):
-    with Image.open(path) as image:
-        return np.array(image)
 
 
 @pytest.fixture(autouse=True)
@@ -65,8 +61,8 @@ def test_each_kind_of_image_is_read_as_pillow_reads_it(roomcut, kind):
     roomcut("floor", kind, *BY_STROKES, "-o", "mask.png", "-o", "seen.overlay.png")
     with Image.open(kind) as saved:
         expected = np.array((scene().convert("L") if mode == "I;16" else saved).convert("RGB")).astype(int)
-    assert np.array_equal(read("mask.png"), FLOOR)
-    change = np.abs(read("seen.overlay.png") - expected).max(axis=2)
+    assert np.array_equal(load("mask.png"), FLOOR)
+    change = np.abs(load("seen.overlay.png") - expected).max(axis=2)
     assert change[:HORIZON].max() <= 1
     assert change[HORIZON:].min() > 30
 
@@ -76,7 +72,7 @@ def test_a_camera_may_use_only_the_low_bits_of_sixteen(roomcut, bits):
     grey = np.array(scene().convert("L"))
     Image.fromarray(grey.astype(np.uint16) << (bits - 8)).save("raw.png")
     roomcut("floor", "raw.png", *BY_STROKES, "-o", "overlay.png")
-    assert np.abs(read("overlay.png")[..., 0].astype(int) - grey)[:HORIZON].max() <= 1
+    assert np.abs(load("overlay.png")[..., 0].astype(int) - grey)[:HORIZON].max() <= 1
 
 
 @pytest.mark.parametrize("name", ["turned.jpg", "turned.png"])
@@ -89,7 +85,7 @@ def test_a_photo_is_turned_as_its_exif_data_says(roomcut, name, orientation):
     exif[0x112] = orientation
     ImageOps.exif_transpose(upright).save(name, exif=exif, quality=98, subsampling=0)
     roomcut("floor", name, *BY_STROKES, "-o", "overlay.png")
-    assert np.abs(read("overlay.png").astype(int) - np.array(scene()))[:HORIZON].max() < 12
+    assert np.abs(load("overlay.png").astype(int) - np.array(scene()))[:HORIZON].max() < 12
 
 
 @pytest.mark.parametrize(
@@ -104,7 +100,7 @@ def test_a_photo_is_turned_as_its_exif_data_says(roomcut, name, orientation):
 def test_strokes_may_be_drawn_in_colour_or_on_transparency(roomcut, strokes):
     strokes().save("strokes.png")
     roomcut("floor", "photo.png", *BY_STROKES, "-o", "mask.png")
-    assert np.array_equal(read("mask.png"), FLOOR)
+    assert np.array_equal(load("mask.png"), FLOOR)
 
 
 @pytest.mark.parametrize(
@@ -141,10 +137,10 @@ def test_every_format_tells_of_the_same_floor(roomcut):
         "settings.toml",
     )
     assert np.array_equal(np.load("out/photo.npy"), FLOOR)
-    assert np.array_equal(read("out/photo.probability.png"), FLOOR)
+    assert np.array_equal(load("out/photo.probability.png"), FLOOR)
     assert np.array_equal(np.load("out/photo.probability.npy"), FLOOR / 255)
     regions = np.load("out/photo.regions.npy")
-    assert np.array_equal(read("out/photo.regions.png"), regions)
+    assert np.array_equal(load("out/photo.regions.png"), regions)
     assert regions[[0, 10, 50], 10].tolist() == [1, 2, 3]
     report = json.loads(Path("r.json").read_text())
     assert report["settings"]["clusters"] == 3
@@ -172,7 +168,14 @@ def test_a_folder_is_mirrored_and_a_corrupt_photo_fails_alone(roomcut, album):
     assert "text.png: it starts with" in message
     masks = sorted(map(str, Path("out").rglob("*.png")))
     assert masks == ["out/a.png", "out/deep/a.png", "out/overlay.png"]
-    assert all(np.array_equal(read(mask), FLOOR) for mask in masks)
+    assert all(np.array_equal(load(mask), FLOOR) for mask in masks)
+
+
+@pytest.mark.parametrize("name", ["a.JPG", "a.Jpeg", "a.jfif"])
+def test_a_true_mask_is_no_photo_however_its_jpeg_is_spelled(roomcut, album, name):
+    Path("album/a.jpg").rename(f"album/{name}")
+    assert "a.png: passed over" in roomcut("floor", "album", *album, "-o", "out/").stderr
+    assert sorted(path.name for path in Path("out").glob("*.png")) == ["a.png", "overlay.png"]
 
 
 @needs_ffmpeg
@@ -185,7 +188,7 @@ def test_a_folders_webp_is_read_unless_it_is_cut_or_a_twin(roomcut, album):
     message = roomcut("floor", "album", *album, "-o", "out/", status=1).stderr
     assert "cut.webp: FFmpeg cannot decode this WebP" in message
     assert sorted(path.name for path in Path("out").glob("*.png")) == ["a.png", "overlay.png", "web.png"]
-    assert (read("out/web.png") == FLOOR).mean() > 0.97
+    assert (load("out/web.png") == FLOOR).mean() > 0.97
 
 
 @pytest.mark.parametrize("kind", ["npy", "probability.npy", "regions.npy"])
@@ -203,10 +206,10 @@ def test_a_true_mask_beside_its_photo_is_replaced_only_by_name(roomcut, album):
     for _ in range(2):
         message = roomcut("floor", "album", *album, "-o", "album/", "--redo", status=1).stderr
         assert message.count("may be its true mask") == 1
-        assert (read("album/a.png") == 7).all()
-        assert np.array_equal(read("album/deep/a.png"), FLOOR)
+        assert (load("album/a.png") == 7).all()
+        assert np.array_equal(load("album/deep/a.png"), FLOOR)
     roomcut("floor", "album/a.jpg", *album, "-o", "album/a.png")
-    assert np.array_equal(read("album/a.png"), FLOOR)
+    assert np.array_equal(load("album/a.png"), FLOOR)
 
 
 def test_a_true_or_corrected_mask_in_the_output_folder_is_kept(roomcut, album):
@@ -215,7 +218,7 @@ def test_a_true_or_corrected_mask_in_the_output_folder_is_kept(roomcut, album):
     for again in ([], ["--redo"]):
         message = roomcut("floor", "album", *album, "-o", "masks/", *again, status=1).stderr
         assert message.count("may be its true mask") == 1
-        assert (read("masks/a.png") == 7).all()
+        assert (load("masks/a.png") == 7).all()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,3 @@
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-
 # The benchmark's program is also how the tests reach the network from Python.
 add_executable(roomcut_floor_net ${PROJECT_SOURCE_DIR}/bench/floor_net.cpp)
 target_link_libraries(roomcut_floor_net PRIVATE
@@ -15,7 +13,4 @@ endif()
 add_dependencies(roomcut_floor_net roomcut_torch)
 add_dependencies(net_test roomcut_torch)
 target_sources(net_test PRIVATE network_test.cpp)
-add_test(NAME training_test
-  COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(training_test PROPERTIES
-  ENVIRONMENT "ROOMCUT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};PYTHONPATH=${PROJECT_SOURCE_DIR}/bench")
+roomcut_pytest(training_test ROOMCUT_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)

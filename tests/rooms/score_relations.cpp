@@ -1,12 +1,13 @@
 // usage: score_relations [ROOMS [POINTS [list]]]
-// Scores the scene graph on generated rooms, and fails under the figures that docs/graph.md promises.
+// Scores the scene graph on generated rooms, as docs/graph.md does. It fails under 90% with true labels, or
+// under 83% recall end to end.
 #include <cstdio>
 #include <map>
 #include <string>
 #include <tuple>
 
 #include "roomcut/engine.hpp"
-#include "tools/rooms/contacts.hpp"
+#include "tests/rooms/contacts.hpp"
 #include "tools/rooms/room.hpp"
 
 namespace roomcut {

@@ -2,7 +2,7 @@ add_library(roomcut_test_scenes STATIC references.cpp scenes.cpp)
 target_link_libraries(roomcut_test_scenes PUBLIC GTest::gtest PRIVATE roomcut_flags)
 
 # These go through the public API. Every other test but the budgets runs on each device.
-file(GLOB engine_sources CONFIGURE_DEPENDS accuracy_test.cpp cut_test.cpp engine_test.cpp frame_test.cpp plan_test.cpp)
+file(GLOB engine_sources CONFIGURE_DEPENDS accuracy_test.cpp cut_test.cpp engine_test.cpp plan_test.cpp)
 file(GLOB stage_sources CONFIGURE_DEPENDS *_test.cpp)
 list(REMOVE_ITEM stage_sources ${engine_sources} ${CMAKE_CURRENT_SOURCE_DIR}/budget_test.cpp)
 roomcut_device_test(stages_test ${stage_sources})

@@ -4,14 +4,32 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <fstream>
 #include <memory>
 #include <stdexcept>
 
+#include "host/batch/settings.hpp"
 #include "tools/cli/arguments.hpp"
 #include "tools/cli/calls.hpp"
 
 namespace roomcut::cli {
+
+/// An option that takes one of `names`, and calls `set` with the value of the enumeration at that place.
+template <class Enum, class Names, class Set>
+CLI::Option* add_choice(CLI::App& command, const std::string& option, const Names& names, const Set& set,
+                        const char* help) {
+  const std::vector<std::string> words(names.begin(), names.end());
+  const auto set_named = [words, set](const std::string& word) {
+    set(static_cast<Enum>(std::ranges::find(words, word) - words.begin()));
+  };
+  return command.add_option_function<std::string>(option, set_named, help)->check(CLI::IsMember(words));
+}
+
+inline void add_preset(CLI::App& command, Rules& preset, const char* help) {
+  add_choice<Rules>(
+      command, "--preset", batch::value_names(preset), [&preset](Rules rules) { preset = rules; }, help);
+}
 
 inline void add_threads(CLI::App& command, unsigned& threads) {
   command.add_option("--threads", threads, "CPU threads; 0 takes every core")->capture_default_str();

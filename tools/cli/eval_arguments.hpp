@@ -48,13 +48,9 @@ inline void add_eval(CLI::App& app, Command& chosen) {
       ->type_name("NAME,...")
       ->delimiter(',')
       ->allow_extra_args(false);
-  const std::vector<std::string> levels(kLevelNames.begin(), kLevelNames.end());
-  const auto set_level = [&options, levels](const std::string& name) {
-    options.level = static_cast<Level>(std::ranges::find(levels, name) - levels.begin());
-  };
-  command
-      .add_option_function<std::string>("--level", set_level, "Score only this, which plain arrays then hold")
-      ->check(CLI::IsMember(levels));
+  add_choice<Level>(
+      command, "--level", kLevelNames, [&options](Level level) { options.level = level; },
+      "Score only this, which plain arrays then hold");
   add_label_source(command, "prediction", "--field", "--unlabelled",
                    "Predicted values that are no segment, or none; by default the negative ones, or else 0",
                    options.predicted);

@@ -1,7 +1,6 @@
 // The options of `roomcut floor`. Only arguments.cpp includes this.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 
 #include "roomcut/floor_task.hpp"
@@ -12,17 +11,6 @@ namespace roomcut::cli {
 
 struct FloorCall : BatchCall {
   FloorTaskOptions options;
-  std::string preset = "default";
-  std::string refine;
-
-  FloorTaskOptions resolve() const {
-    FloorTaskOptions resolved = options;
-    const FloorOptions base = preset == "paper" ? FloorOptions::paper() : FloorOptions();
-    resolved.floor.rules = base.rules;
-    const auto named = std::ranges::find(kRefinementNames, refine) - kRefinementNames.begin();
-    resolved.floor.refine = refine.empty() ? base.refine : static_cast<Refinement>(named);
-    return resolved;
-  }
 };
 
 inline void add_floor_settings(CLI::App& command, FloorCall& call) {
@@ -35,12 +23,10 @@ inline void add_floor_settings(CLI::App& command, FloorCall& call) {
                   "Strokes to obey, green on the floor and red off it: a picture, or a folder with NAME.png "
                   "for each photo")
       ->type_name("FILE");
-  command.add_option("--preset", call.preset, "paper runs the published method")
-      ->check(CLI::IsMember({"default", "paper"}));
-  command
-      .add_option("--refine", call.refine,
-                  "prune drops unsure patches of floor; merge also snaps borders to regions of colour")
-      ->check(CLI::IsMember(std::vector<std::string>(kRefinementNames.begin(), kRefinementNames.end())));
+  add_preset(command, floor.rules, "paper runs the published method");
+  add_choice<Refinement>(
+      command, "--refine", kRefinementNames, [&floor](Refinement refine) { floor.refine = refine; },
+      "prune drops unsure patches of floor; merge also snaps borders to regions of colour");
   command.add_option("--threshold", floor.threshold, "Without merging, a higher probability is floor")
       ->capture_default_str();
   command.add_option("--sure", floor.sure, "The probability from which the network counts as sure")
@@ -66,7 +52,7 @@ inline void add_floor(CLI::App& app, Command& chosen) {
   add_floor_settings(command, *call);
   on_call(command, call, chosen, [call] {
     if (!call->report) require_output(*call, "floor");
-    return run_batch(floor_task(*call, call->resolve()), call->quiet);
+    return run_batch(floor_task(*call, call->options), call->quiet);
   });
 }
 

@@ -107,8 +107,9 @@ ExitStatus info(const InfoCall& call) {
   }
   Engine engine(call.engine);
   const Cloud cloud = read_cloud(*call.scan, call.engine.threads);
-  const Summary summary = about_file(
-      *call.scan, [&] { return summarize(cloud.view(), engine.inspect(cloud.view(), call.options)); });
+  const Summary summary = io::in_place(call.scan->native(), [&] {
+    return summarize(cloud.view(), engine.inspect(cloud.view(), call.options));
+  });
   (call.json ? print_json : print_table)(*call.scan, summary);
   return kSuccess;
 }

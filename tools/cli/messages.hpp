@@ -6,7 +6,6 @@
 
 namespace roomcut::cli {
 
-using batch::about_file;
 using batch::counted;
 using batch::kOutOfMemory;
 

@@ -61,14 +61,10 @@ inline void add_camera(CLI::App& command, SourceOptions& source) {
                    "The depth is already on the calibration's colour pixels");
   command.add_option("--depth-scale", source.depth_units_per_m,
                      "Units a metre: 1000, but 5000 for TUM and 1 for floats");
-  const auto names = batch::value_names(DepthEncoding{});
-  const auto set_format = [&source, names](const std::string& name) {
-    source.encoding = static_cast<DepthEncoding>(std::ranges::find(names, name) - names.begin());
-  };
-  command
-      .add_option_function<std::string>("--depth-format", set_format,
-                                        "If the file or its folder does not say")
-      ->check(CLI::IsMember(names));
+  add_choice<DepthEncoding>(
+      command, "--depth-format", batch::value_names(DepthEncoding{}),
+      [&source](DepthEncoding encoding) { source.encoding = encoding; },
+      "If the file or its folder does not say");
   command.add_option("--poses", source.poses, "Lines of time x y z qx qy qz qw, in a world whose z is up")
       ->type_name("FILE");
   const auto set_gravity = [&source](const std::vector<double>& g) {
@@ -86,11 +82,7 @@ inline void add_camera(CLI::App& command, SourceOptions& source) {
 
 inline void add_rgbd_settings(CLI::App& command, RgbdOptions& options) {
   command.option_defaults()->group("Settings");
-  const auto set_preset = [&options](const std::string& name) {
-    options.rules = name == "paper" ? Rules::kPaper : Rules::kDefault;
-  };
-  command.add_option_function<std::string>("--preset", set_preset, "paper runs the published method")
-      ->check(CLI::IsMember({"default", "paper"}));
+  add_preset(command, options.rules, "paper runs the published method");
   command
       .add_flag("--carry-over,!--no-carry-over", options.carry_over,
                 "Keep gravity, the floor and object ids from frame to frame")

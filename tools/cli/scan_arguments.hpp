@@ -13,12 +13,12 @@ namespace roomcut::cli {
 
 /// A preset and the settings that override it, in whatever order they were given.
 struct Settings {
-  std::string preset = "default";
+  Rules preset = Rules::kDefault;
   int ablation = 0;
   std::vector<std::function<void(SegmentOptions&)>> overrides;
 
   SegmentOptions resolve(SegmentOptions options = {}) const {
-    if (preset == "paper") options = SegmentOptions::paper();
+    if (preset == Rules::kPaper) options = SegmentOptions::paper();
     if (ablation != 0) options = SegmentOptions::paper_ablation(ablation);
     for (const auto& apply : overrides) apply(options);
     return options;
@@ -37,13 +37,8 @@ CLI::Option* add_setting(CLI::App& command, std::string name, T SegmentOptions::
     const auto set_flag = [set](std::int64_t votes) { set(votes > 0); };
     return command.add_flag_function("--" + name + ",!--no-" + name, set_flag, help)->take_last();
   } else if constexpr (std::is_enum_v<T>) {
-    const auto names = batch::value_names(standard);
-    const auto set_named = [set, names](const std::string& value) {
-      set(static_cast<T>(std::ranges::find(names, value) - names.begin()));
-    };
-    return command.add_option_function<std::string>("--" + name, set_named, help)
-        ->check(CLI::IsMember(names))
-        ->default_str(names[static_cast<std::size_t>(standard)]);
+    return add_choice<T>(command, "--" + name, batch::value_names(standard), set, help)
+        ->default_str(batch::value_name(standard));
   } else {
     return command.add_option_function<T>("--" + name, set, help)->default_str(fmt::to_string(standard));
   }
@@ -51,8 +46,7 @@ CLI::Option* add_setting(CLI::App& command, std::string name, T SegmentOptions::
 
 inline void add_settings(CLI::App& command, Settings& settings) {
   const std::string group = "Settings, which override a preset";
-  command.add_option("--preset", settings.preset, "paper takes the published rules and constants")
-      ->check(CLI::IsMember({"default", "paper"}));
+  add_preset(command, settings.preset, "paper takes the published rules and constants");
   command.add_option("--ablation", settings.ablation, "The paper's variant MCGC-N, in place of a preset")
       ->check(CLI::Range(1, 5).description("1..5"));
   batch::for_each_setting([&](const char* name, auto member, const char* help) {
@@ -137,11 +131,10 @@ inline void add_superpoints(CLI::App& app, Command& chosen) {
       .add_option("--size,--patch-m", options.patch_m,
                   "The distance between their seeds, in metres; 0 follows the voxel")
       ->capture_default_str();
-  command.add_option("--voxel-m", options.voxel_m, "The voxel size; 0 follows the scan's spacing")
-      ->capture_default_str();
-  command.add_option("--min-range", options.min_range_m,
-                     "Leave out points within this many metres of their scanner");
-  command.add_option("--max-range", options.max_range_m, "Leave out points farther from it; 0 sets no limit");
+  batch::for_each_setting([&](std::string_view name, auto member, const char* help) {
+    if (name == "voxel_m" || name.ends_with("_range"))
+      add_setting(command, std::string(name), member, help, call->settings);
+  });
   add_frame_settings(command, call->settings);
   add_batch(command, *call);
   on_call(command, call, chosen, [call] {

@@ -18,8 +18,8 @@ constexpr double kFarM = 60;  // past any room, and within 16 bits of millimetre
 
 // A Kinect v1.
 constexpr double kDisparityStep = 0.0030711;  // in 1 / z
-constexpr double kDisparityNoise =
-    0.0014;                      // in 1 / z, before smoothing takes a third and the steps add theirs
+// In 1 / z, before smoothing takes a third and the steps add theirs.
+constexpr double kDisparityNoise = 0.0014;
 constexpr double kBlotchPx = 4;  // its matching window makes neighbours err alike
 constexpr double kJitterPx = 0.6;
 constexpr double kBaselineM = 0.075;

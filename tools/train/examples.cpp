@@ -1,13 +1,12 @@
 #include "tools/train/examples.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <map>
 
-#include "host/images/image.hpp"
 #include "host/io/failure.hpp"
-#include "host/io/input_file.hpp"
+#include "host/io/words.hpp"
+#include "roomcut/floor.hpp"
 #include "tools/rooms/studio.hpp"
 
 namespace roomcut::train {
@@ -20,8 +19,7 @@ Files list(const fs::path& folder) {
   Files files;
   std::error_code failure;
   for (const auto& entry : fs::directory_iterator(folder, failure)) {
-    std::string name = entry.path().filename().string();
-    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string name = io::lower_case(entry.path().filename().native());
     if (name.starts_with('.')) continue;
     if (const auto [place, is_new] = files.emplace(name, entry.path()); !is_new)
       io::refuse("{} and {} differ only in letter case; rename one", place->second.string(),
@@ -45,23 +43,12 @@ std::vector<std::pair<std::size_t, std::vector<float>>> coverage(std::uint32_t f
   return spans;
 }
 
-images::Image read_upright_rgb(const fs::path& path) {
-  return io::in_place(path.native(), [&] {
-    const io::InputFile file(path);
-    images::Image image;
-    images::decode_image(file.text(), image);
-    images::turn_upright(image, images::exif_orientation(file.text()));
-    images::convert_to_rgb(image);
-    return image;
-  });
-}
-
 std::vector<std::uint8_t> read_labels(const fs::path& path, Size size) {
-  const images::Image mask = read_upright_rgb(path);
+  const Photo mask = read_photo(path);
   if (mask.width != size.width || mask.height != size.height)
     io::refuse("{}: the mask is {}x{} and its photo, upright, {}x{}; save both at one size", path.string(),
                mask.width, mask.height, size.width, size.height);
-  const auto rgb = mask.as<const std::uint8_t>().first(3 * size.pixels());
+  const auto& rgb = mask.rgb;
   const bool ones = std::ranges::max(rgb) == 1;
   std::vector<std::uint8_t> labels(size.pixels());
   for (std::size_t i = 0; i < labels.size(); ++i) {
@@ -107,14 +94,14 @@ std::vector<Pair> find_pairs(const fs::path& folder) {
 }
 
 Example read_example(const Pair& pair, std::size_t max_pixels) {
-  const images::Image photo = read_upright_rgb(pair.photo);
+  const Photo photo = read_photo(pair.photo);
   Example example;
-  example.size = {static_cast<std::uint32_t>(photo.width), static_cast<std::uint32_t>(photo.height)};
-  const auto rgb = photo.as<const std::uint8_t>().first(3 * photo.pixels());
-  example.rgb.assign(rgb.begin(), rgb.end());
+  example.size = {photo.width, photo.height};
+  example.rgb.assign(photo.rgb.begin(), photo.rgb.end());
   example.labels = read_labels(pair.mask, example.size);
-  if (photo.pixels() <= max_pixels) return example;
-  const double scale = std::sqrt(static_cast<double>(max_pixels) / static_cast<double>(photo.pixels()));
+  if (example.size.pixels() <= max_pixels) return example;
+  const double scale =
+      std::sqrt(static_cast<double>(max_pixels) / static_cast<double>(example.size.pixels()));
   const auto side = [&](std::uint32_t pixels) {
     return static_cast<std::uint32_t>(std::ceil(pixels * scale));
   };

@@ -1,11 +1,11 @@
 #include "tools/train/training.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <numbers>
 #include <utility>
 
+#include "host/batch/clock.hpp"
 #include "host/cpu/thread_pool.hpp"
 #include "host/io/crc32c.hpp"
 #include "host/io/failure.hpp"
@@ -21,7 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 namespace abi = net::abi;
-using Clock = std::chrono::steady_clock;
+using batch::Clock;
 using rooms::random_bits;
 
 constexpr Size kNewModelSize{288, 224};
@@ -36,15 +36,6 @@ constexpr double kTuningPace = 0.25;  // for a model that is trained already
 constexpr std::uint32_t kValidations = 10;
 constexpr std::string_view kFromModel = "from the model ";  // how such a recipe starts
 constexpr const char* kCheckpointName = "checkpoint.safetensors";
-
-/// The same shape as `size`, with about as many cells as `like`.
-Size grid_for(Size size, Size like) {
-  const double shape = std::clamp(static_cast<double>(size.width) / size.height, 0.25, 4.0);
-  const auto side = [&](double stretch) {
-    return static_cast<std::uint32_t>(std::lround(std::sqrt(static_cast<double>(like.pixels()) * stretch)));
-  };
-  return {side(shape), side(1 / shape)};
-}
 
 class Training {
  public:
@@ -164,7 +155,7 @@ class Training {
         listener_.progress("teacher", static_cast<double>(done) / photos_.size(),
                            fmt::format("{} of {}", done, photos_.size()));
         Example& photo = photos_[i];
-        photo.cells = grid_for(photo.size, kTeacherSize);
+        photo.cells = net::fit_grid(photo.size, kTeacherSize);
         session_->describe(photo.rgb.data(), photo.size, photo.cells);
         cells += photo.cells.pixels();
       }
@@ -195,7 +186,7 @@ class Training {
       recent_weight = 0.98 * recent_weight + 1;
       const std::string state =
           fmt::format("step {} of {}, loss {:.4f}", step_, steps, recent_loss / recent_weight);
-      if (std::chrono::duration<double>(Clock::now() - saved_at).count() >= options_.checkpoint_s) {
+      if (batch::seconds_since(saved_at) >= options_.checkpoint_s) {
         save_checkpoint();
         saved_at = Clock::now();
       }
