@@ -1,9 +1,9 @@
 #include "host/eval/boundaries.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
+#include "host/eval/nearest.hpp"
 #include "host/eval/positions.hpp"
 
 namespace roomcut::eval {
@@ -78,41 +78,55 @@ double mean_distance(const Marks& from, const Marks& to, i64 width) {
 }
 
 /// A boundary point has a neighbour of another label. It is found if it, or a neighbour, is one on the other
-/// side too.
-void score_among(const Buffer<Neighbours>& neighbours, const Regions& predicted, const Regions& truth,
-                 on_cpu::Device& device, Tally& tally) {
+/// side too. `borders` must hold all boundary points.
+void score_among(const Neighbourhoods& borders, const Outlined& level, on_cpu::Device& device) {
   constexpr u32 kPredicted = 1, kTrue = 2, kSides = 4;
-  const auto size = static_cast<u32>(neighbours.size());
-  Buffer<u8> sides(size);
-  device.for_each(size, [&, out = sides.data()](u32 i) {
-    const auto differs = [&](const Buffer<u32>& label) {
-      u32 bits = 0;
-      for (const u32 other : neighbours[i]) bits |= label[other] ^ label[i];
-      return static_cast<u32>(bits != 0);
-    };
-    out[i] = kPredicted * differs(predicted.of_point) | kTrue * differs(truth.of_point);
+  const auto pieces = static_cast<u32>(borders.size());
+  Buffer<u8> sides(level.truth->of_point.size(), 0);
+  device.for_each_group(pieces, [&](on_cpu::Group& /*group*/, u32 piece) {
+    const u32 *const predicted = level.predicted->of_point.data(), *const truth =
+                                                                       level.truth->of_point.data();
+    u8* const out = sides.data();
+    for (const Neighbourhood& one : borders[piece]) {
+      out[one.point] = kPredicted * one.differs_in(predicted) | kTrue * one.differs_in(truth);
+    }
   });
   // By a point's own sides, and then by those around it.
   std::array<u32, kSides * kSides> counts{};
-  device.sum_by(size, on_cpu::Span<u32>(counts.data(), counts.size()), [&](u32 i, on_cpu::Adder<u32> add) {
-    u32 around = sides[i];
-    for (const u32 other : neighbours[i]) around |= sides[other];
-    add(kSides * sides[i] + around, 1);
-  });
+  device.sum_by(pieces, on_cpu::Span<u32>(counts.data(), counts.size()),
+                [&](u32 piece, on_cpu::Adder<u32> add) {
+                  for (const auto& [point, others] : borders[piece]) {
+                    u32 around = sides[point];
+                    for (const u32 other : others) around |= sides[other];
+                    add(kSides * sides[point] + around, 1);
+                  }
+                });
   const auto count = [&](u32 own, u32 around) {
     const u32 bits = kSides * own + around;
     double total = 0;
     for (u32 k = 0; k < counts.size(); ++k) total += (k & bits) == bits ? counts[k] : 0;
     return total;
   };
-  tally.add_percent("boundary_recall", count(kTrue, kPredicted), count(kTrue, 0));
-  tally.add_percent("boundary_precision", count(kPredicted, kTrue), count(kPredicted, 0));
+  level.tally->add_percent("boundary_recall", count(kTrue, kPredicted), count(kTrue, 0));
+  level.tally->add_percent("boundary_precision", count(kPredicted, kTrue), count(kPredicted, 0));
 }
 
-Buffer<Neighbours> list_no_neighbours(std::size_t size, on_cpu::Device& device) {
-  Buffer<Neighbours> lists(size);
-  device.for_each(static_cast<u32>(size), [&](u32 i) { lists[i].fill(i); });
-  return lists;
+bool score_same_points(const Outlined& a, const Outlined& b) {
+  u32 unlike = 0;
+  for (std::size_t i = 0; i < a.truth->of_point.size(); ++i)
+    unlike |= static_cast<u32>((a.truth->of_point[i] == 0) != (b.truth->of_point[i] == 0));
+  return unlike == 0;
+}
+
+Buffer<u32> list_scored(const Regions& truth, const CloudView& points) {
+  Buffer<u32> scored(points.size);
+  std::size_t count = 0;
+  for (u32 i = 0; i < points.size; ++i) {
+    scored[count] = i;
+    count += truth.of_point[i] != 0 && within(position_of(points, i), kFarthest) ? 1 : 0;
+  }
+  scored.resize(count);
+  return scored;
 }
 
 }  // namespace
@@ -127,44 +141,39 @@ void score_displacement(const Regions& predicted, const Regions& truth, std::siz
   tally.add("bde", (mean_distance(a, b, width) + mean_distance(b, a, width)) / 2);
 }
 
-void score_boundaries(const Regions& predicted, const Regions& truth, std::size_t width,
-                      on_cpu::Device& device, Tally& tally) {
-  const std::size_t size = truth.of_point.size();
-  Buffer<Neighbours> neighbours = list_no_neighbours(size, device);
-  for (std::size_t i = 0; i < size; ++i) {
-    const auto link = [&](std::size_t other, std::size_t slot) {
-      if (truth.of_point[i] == 0 || truth.of_point[other] == 0) return;
-      neighbours[i][slot] = other;
-      neighbours[other][slot + 1] = i;
-    };
-    if ((i + 1) % width != 0) link(i + 1, 0);
-    if (i + width < size) link(i + width, 2);
-  }
-  score_among(neighbours, predicted, truth, device, tally);
+void score_boundaries(const Outlined& level, std::size_t width, on_cpu::Device& device) {
+  const Buffer<u32>& truth = level.truth->of_point;
+  Neighbourhoods borders(truth.size() / width);
+  device.for_each_group(static_cast<u32>(borders.size()), [&](on_cpu::Group& /*group*/, u32 row) {
+    for (u32 x = 0, i = row * width; x < width; ++x, ++i) {
+      const auto scored = [&](bool inside, u32 other) { return inside && truth[other] != 0 ? other : i; };
+      const Neighbourhood pixel{
+          i,
+          {scored(x != 0, i - 1), scored(x + 1 != width, i + 1), scored(row != 0, i - width),
+           scored(row + 1 != borders.size(), i + width), i}};
+      if (truth[i] != 0 &&
+          (pixel.differs_in(truth.data()) || pixel.differs_in(level.predicted->of_point.data())))
+        borders[row].push_back(pixel);
+    }
+  });
+  score_among(borders, level, device);
 }
 
-void score_boundaries(const Regions& predicted, const Regions& truth, const CloudView& points,
-                      on_cpu::Device& device, KnownNeighbours& known, Tally& tally) {
-  Buffer<u32> scored(points.size);
-  std::size_t count = 0;
-  u64 digest = 0;
-  for (u32 i = 0; i < points.size; ++i) {
-    const Vec3d at = position_of(points, i);
-    if (truth.of_point[i] == 0 || !within(at, kFarthest)) continue;
-    scored[count++] = i;
-    u64 state = i;
-    for (const double coordinate : {at.x, at.y, at.z})
-      state = std::rotl((state ^ std::bit_cast<u64>(coordinate)) * 0x9e3779b97f4a7c15, 29);
-    digest += state;
+void score_boundaries(std::span<const Outlined> levels, const CloudView& points, on_cpu::Device& device) {
+  while (!levels.empty()) {
+    std::size_t alike = 1;
+    while (alike < levels.size() && score_same_points(levels[0], levels[alike])) ++alike;
+    std::vector<const u32*> labellings;
+    for (const Outlined& level : levels.first(alike)) {
+      for (const u32* const labels : {level.predicted->of_point.data(), level.truth->of_point.data()}) {
+        if (std::ranges::count(labellings, labels) == 0) labellings.push_back(labels);
+      }
+    }
+    const Neighbourhoods borders =
+        find_borders(points, list_scored(*levels[0].truth, points), labellings, device);
+    for (const Outlined& level : levels.first(alike)) score_among(borders, level, device);
+    levels = levels.subspan(alike);
   }
-  scored.resize(count);
-  if (digest != known.digest || points.size != known.lists.size()) {
-    known = {};
-    Buffer<Neighbours> lists = list_no_neighbours(points.size, device);
-    list_nearest(points, std::move(scored), lists, device);
-    known = {digest, std::move(lists)};
-  }
-  score_among(known.lists, predicted, truth, device, tally);
 }
 
 }  // namespace roomcut::eval

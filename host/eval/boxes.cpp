@@ -6,7 +6,6 @@
 #include <set>
 
 #include "kernels/core/vec3.hpp"
-#include "roomcut/engine.hpp"
 
 namespace roomcut::eval {
 namespace {
@@ -99,10 +98,9 @@ std::vector<Match> match_boxes(const std::vector<OrientedBox>& predicted,
   return matches;
 }
 
-template <class Item>
-std::vector<OrientedBox> boxes_of(const std::vector<Item>& items) {
-  std::vector<OrientedBox> boxes(items.size());
-  std::ranges::transform(items, boxes.begin(), &Item::box);
+std::vector<OrientedBox> boxes_of(const std::vector<Node>& nodes) {
+  std::vector<OrientedBox> boxes(nodes.size());
+  std::ranges::transform(nodes, boxes.begin(), &Node::box);
   return boxes;
 }
 
@@ -146,19 +144,8 @@ double box_iou(const OrientedBox& a, const OrientedBox& b) {
   return shared / (first.volume() + Solid(b, {}, 0).volume() - shared);
 }
 
-void score_boxes(const Overlaps& overlaps, const Regions& predicted, const Regions& truth,
-                 const CloudView& points, unsigned threads, Tally& tally) {
-  Engine engine({.device = "cpu", .threads = threads, .progress = {}});
-  Labels labels;
-  labels.frame = engine.inspect(points).frame;
-  labels.structure.assign(points.size, kOther);
-  labels.object.assign(truth.of_point.begin(), truth.of_point.end());
-  const auto wanted = boxes_of(engine.measure(points, labels).objects);
-  for (std::size_t i = 0; i < points.size; ++i)
-    labels.object[i] =
-        truth.of_point[i] != 0 && overlaps.counts(predicted.of_point[i]) ? predicted.of_point[i] : 0;
-  const auto found = boxes_of(engine.measure(points, labels).objects);
-
+void score_boxes(const std::vector<OrientedBox>& found, const std::vector<OrientedBox>& wanted,
+                 Tally& tally) {
   std::vector<Match> matches = match_boxes(found, wanted);
   std::ranges::stable_sort(matches, std::greater(), &Match::iou);
   std::vector<bool> used(found.size());

@@ -1,7 +1,7 @@
 // The slice paper's scores, which compare boxes.
 #pragma once
 
-#include "host/eval/overlaps.hpp"
+#include "host/eval/tally.hpp"
 
 namespace roomcut::eval {
 
@@ -9,8 +9,7 @@ namespace roomcut::eval {
 double box_iou(const OrientedBox& a, const OrientedBox& b);
 
 /// The extraction and error ratios, and the mean IoU of what is extracted.
-void score_boxes(const Overlaps& overlaps, const Regions& predicted, const Regions& truth,
-                 const CloudView& points, unsigned threads, Tally& tally);
+void score_boxes(const std::vector<OrientedBox>& found, const std::vector<OrientedBox>& wanted, Tally& tally);
 
 void score_triplets(const SceneGraph& predicted, const SceneGraph& truth, Tally& tally);
 

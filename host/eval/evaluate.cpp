@@ -6,6 +6,7 @@
 #include "host/eval/labelling.hpp"
 #include "host/eval/masks.hpp"
 #include "host/eval/positions.hpp"
+#include "host/eval/scorer.hpp"
 #include "host/io/failure.hpp"
 #include "roomcut/truth.hpp"
 
@@ -28,14 +29,16 @@ bool all_are_masks(const std::vector<Pair>& pairs, Side Pair::* side, const Eval
     const Path& path = (pair.*side).whole;
     if (!is_raster(path)) return false;
     const std::optional<Ids> plain = read(pair.*side, options).plain;
-    return plain && plain->width != 0 && std::ranges::all_of(plain->values, is_mask_value);
+    return plain && plain->width != 0 && plain->all(is_mask_value);
   });
 }
 
-Ids mask_of(Ids structure) {
-  for (i64& code : structure.values)
-    code = code == kFloor ? kMaskFloor : code == kNotScored || code < 0 ? kMaskUnknown : 0;
-  return structure;
+Ids mask_of(const Ids& structure) {
+  Buffer<i64> mask(structure.size);
+  structure.for_each([&](std::size_t i, i64 code) {
+    mask[i] = code == kFloor ? kMaskFloor : code == kNotScored || code < 0 ? kMaskUnknown : 0;
+  });
+  return Ids::owning(std::move(mask), structure.width);
 }
 
 /// Gives each plain array its level, and a floor mask to the side that has only structure.
@@ -100,22 +103,23 @@ std::string levels_of(const Labelling& labelling, const char* plain) {
   return names;
 }
 
-void score_labels(const Pair& pair, Masks masks, const EvalOptions& options, Evaluation& evaluation) {
+void score_labels(const Pair& pair, Masks masks, const EvalOptions& options, Scorer& scorer) {
   Labelling predicted = read_prediction(pair.predicted, options);
   Labelling truth = read_truth(pair.truth, options);
   settle_levels(predicted, truth, masks, options);
   const bool superpoints = options.superpoints || predicted.superpoints;
   const bool plain_ids = predicted.plain && !predicted.levels.contains(Level::kFloorMask);
 
-  std::vector<std::pair<Level, const Ids*>> scored;
-  for (const auto& entry : truth.levels) {
-    const Level level = entry.first;
+  std::vector<Comparison> scored;
+  for (const auto& [level, true_ids] : truth.levels) {
     if (level != options.level.value_or(level) || (superpoints && !holds_ids(level))) continue;
-    if (predicted.levels.contains(level)) {
-      scored.emplace_back(level, &predicted.levels.at(level));
-    } else if (plain_ids && holds_ids(level)) {
-      scored.emplace_back(level, &*predicted.plain);
-    }
+    const bool named = predicted.levels.contains(level);
+    if (!named && !(plain_ids && holds_ids(level))) continue;
+    const bool takes_none = holds_ids(level) || level == options.level;
+    scored.push_back({level,
+                      {named ? predicted.levels.at(level) : *predicted.plain,
+                       takes_none ? options.predicted.none : std::nullopt, predicted.confidence},
+                      {true_ids, takes_none ? options.truth.none : std::nullopt, {}}});
   }
   if (scored.empty()) {
     throw std::invalid_argument(
@@ -124,40 +128,29 @@ void score_labels(const Pair& pair, Masks masks, const EvalOptions& options, Eva
                     levels_of(predicted, predicted.plain ? "a plain array" : ""), levels_of(truth, "")));
   }
 
-  const auto cloud = points_of(pair, predicted, truth, holds_ids(scored.front().first), options);
+  const auto cloud = points_of(pair, predicted, truth, holds_ids(scored.front().level), options);
   const CloudView view = cloud ? cloud->view() : CloudView();
-  for (const auto& [level, ids] : scored) {
-    const bool takes_none = holds_ids(level) || level == options.level;
-    const Ids& true_ids = truth.levels.at(level);
-    const LabelView found{ids->values, ids->width, takes_none ? options.predicted.none : std::nullopt,
-                          predicted.confidence.values};
-    const LabelView wanted{
-        true_ids.values, true_ids.width, takes_none ? options.truth.none : std::nullopt, {}};
-    if (superpoints) {
-      evaluation.add_superpoints(level, found, wanted, cloud ? &view : nullptr);
-    } else {
-      evaluation.add(level, found, wanted, cloud ? &view : nullptr);
-    }
-  }
+  const CloudView* const points = cloud ? &view : nullptr;
+  superpoints ? scorer.add_superpoints(scored, points) : scorer.add(scored, points);
 }
 
-Evaluation score(const Pair& pair, Masks masks, const EvalOptions& options) {
+Scorer score(const Pair& pair, Masks masks, const EvalOptions& options) {
   const Path& predicted = pair.predicted.first();
   const Path& truth = pair.truth.first();
-  Evaluation evaluation(options.threads);
+  Scorer scorer(options.threads);
   try {
     if (is_graph(predicted) != is_graph(truth))
       throw std::invalid_argument(
           "a graph is scored against a graph; make one of the labels with `roomcut graph`");
     if (is_graph(truth)) {
-      evaluation.add(read_graph(predicted), read_graph(truth));
+      scorer.add(read_graph(predicted), read_graph(truth));
     } else {
-      score_labels(pair, masks, options, evaluation);
+      score_labels(pair, masks, options, scorer);
     }
   } catch (const std::invalid_argument& error) {
     io::refuse("{} against {}: {}", predicted.string(), truth.string(), error.what());
   }
-  return evaluation;
+  return scorer;
 }
 
 void check(const std::vector<Path>& truths, const EvalOptions& options) {
@@ -189,17 +182,17 @@ EvalResult evaluate(const Path& predicted, const std::vector<Path>& truths, cons
   ThreadPool pool(options.threads);
   EvalOptions each = options;
   each.threads = std::max<std::size_t>(1, pool.threads() / pairs.size());
-  std::vector<Evaluation> evaluations(pairs.size());
-  pool.run(pairs.size(), [&](std::size_t i) { evaluations[i].add(score(pairs[i], masks, each)); });
+  std::vector<Scorer> scorers(pairs.size());
+  pool.run(pairs.size(), [&](std::size_t i) { scorers[i] = score(pairs[i], masks, each); });
 
-  Evaluation pooled;
+  Scorer pooled;
   for (std::size_t i = 0; i < pairs.size(); ++i) {
-    pooled.add(evaluations[i]);
+    pooled.add(scorers[i]);
     for (const Side* const side : {&pairs[i].predicted, &pairs[i].truth}) {
       if (!side->whole.empty()) result.files.push_back(side->whole);
       for (const auto& entry : side->levels) result.files.push_back(entry.second);
     }
-    result.cases.push_back({pairs[i].name, evaluations[i].scores()});
+    result.cases.push_back({pairs[i].name, scorers[i].scores()});
     if (result.cases.back().scores.empty())
       result.notes.push_back(pairs[i].truth.first().string() + ": it has no label to score");
   }

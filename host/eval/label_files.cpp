@@ -24,6 +24,7 @@ struct Run {
   std::size_t stride = 0;
   io::Scalar type = io::Scalar::kInt64;
   bool big_endian = false;
+  std::shared_ptr<const void> owner = nullptr;  ///< set if this is a whole field, which may be used in place
 };
 
 /// Hands each run of a field to the visitor, and returns the field's width.
@@ -50,19 +51,30 @@ void append(const Run& run, Buffer<Value>& values) {
   });
 }
 
-template <class Value>
-Column<Value> gather(const Runs& runs) {
-  Column<Value> column;
-  column.width = runs([&](const Run& run) { append(run, column.values); });
-  return column;
+Ids labels_in(const Runs& runs) {
+  Buffer<Label> gathered;
+  Ids ids;
+  const std::size_t width = runs([&](const Run& run) {
+    if (!run.owner || run.big_endian || io::is_float(run.type) || run.type == io::Scalar::kUint64)
+      return append(run, gathered);
+    ids = {run.owner, run.first, run.count, run.stride, run.type};
+  });
+  ids.width = width;
+  return ids.owner ? ids : Ids::owning(std::move(gathered), width);
+}
+
+Buffer<double> numbers_in(const Runs& runs) {
+  Buffer<double> numbers;
+  runs([&](const Run& run) { append(run, numbers); });
+  return numbers;
 }
 
 LabelField field_of(std::string name, const Runs& runs) {
-  return {std::move(name), [runs] { return gather<Label>(runs); }, [runs] { return gather<double>(runs); }};
+  return {std::move(name), [runs] { return labels_in(runs); }, [runs] { return numbers_in(runs); }};
 }
 
 /// Visits one field of a .npy file, row by row.
-std::size_t visit_npy(std::string_view file, std::size_t field,
+std::size_t visit_npy(std::string_view file, const std::shared_ptr<const void>& owner, std::size_t field,
                       const std::function<void(const Run&)>& visit) {
   const io::NpyHeader header = io::parse_npy_header(file);
   std::vector<std::size_t> lengths = header.shape;
@@ -87,7 +99,7 @@ std::size_t visit_npy(std::string_view file, std::size_t field,
     for (std::size_t row = 0; row < lengths[0]; ++row)
       visit({first + (row * stride), lengths[1], lengths[0] * stride, stored.type, header.big_endian});
   } else {
-    visit({first, count, stride, stored.type, header.big_endian});
+    visit({first, count, stride, stored.type, header.big_endian, owner});
   }
   return lengths.size() == 2 ? lengths[1] : 0;
 }
@@ -96,9 +108,9 @@ LabelFile open_npy(const io::InputFile& file) {
   const io::NpyHeader header = io::parse_npy_header(file.text());
   LabelFile opened;
   for (std::size_t f = 0; f < header.item.fields.size(); ++f) {
-    opened.fields.push_back(
-        field_of(header.structured ? header.item.fields[f].name : "",
-                 [file, f](const auto& visit) { return visit_npy(file.text(), f, visit); }));
+    opened.fields.push_back(field_of(
+        header.structured ? header.item.fields[f].name : "",
+        [file, f](const auto& visit) { return visit_npy(file.text(), file.share({}).owner, f, visit); }));
   }
   return opened;
 }
@@ -110,10 +122,10 @@ LabelFile open_npz(const io::InputFile& file) {
     // `file` keeps what the member points into.
     opened.fields.push_back(field_of(
         std::string(member.name.substr(0, member.name.size() - 4)), [file, member](const auto& visit) {
-          const std::string array = member.unpack();
-          if (io::parse_npy_header(array).structured)
+          const auto array = std::make_shared<const std::string>(member.unpack());
+          if (io::parse_npy_header(*array).structured)
             io::refuse("the array has fields; save it as .npy, or save each alone");
-          return visit_npy(array, 0, visit);
+          return visit_npy(*array, array, 0, visit);
         }));
   }
   return opened;

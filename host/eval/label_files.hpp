@@ -7,23 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "host/eval/ids.hpp"
 #include "roomcut/graph.hpp"
 #include "roomcut/io.hpp"
 
 namespace roomcut::eval {
 
-/// One number for each point or pixel, as the file has it. `Value` is an integer or double.
-template <class Value>
-struct Column {
-  Buffer<Value> values;
-  std::size_t width = 0;  ///< of an image; 0 for a list
-};
-
 /// A field of a file, which is read only when it is asked for. Reading throws Error with the cause.
 struct LabelField {
   std::string name;  ///< empty for a plain array
-  std::function<Column<std::int64_t>()> labels;
-  std::function<Column<double>()> numbers;
+  std::function<Ids()> labels;
+  std::function<Buffer<double>()> numbers;
 };
 
 struct LabelFile {

@@ -83,7 +83,7 @@ Labelling read_side(const Side& side, bool is_truth, const EvalOptions& options)
     Labelling more = read_file(path, is_truth, options);
     if (more.plain) more.levels.emplace(level, std::move(*more.plain));
     made.levels.merge(more.levels);
-    if (made.confidence.values.empty()) made.confidence = std::move(more.confidence);
+    if (made.confidence.empty()) made.confidence = std::move(more.confidence);
   }
   return made;
 }

@@ -8,13 +8,11 @@
 
 namespace roomcut::eval {
 
-using Ids = Column<std::int64_t>;
-
 struct Labelling {
   std::map<Level, Ids> levels;
   std::optional<Ids> plain;  ///< labels of which nothing says what they are
   bool superpoints = false;  ///< whether the plain ones are
-  Column<double> confidence;
+  Buffer<double> confidence;
   std::optional<Cloud> cloud;
 };
 

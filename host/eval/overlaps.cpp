@@ -59,25 +59,30 @@ std::vector<double> ranks_of(const Overlaps& overlaps, const Regions& predicted,
 
 }  // namespace
 
-Regions number_regions(const LabelView& labels, bool zero_is_none) {
-  const auto values = labels.values;
-  const bool zero_counts = !zero_is_none || std::ranges::any_of(values, [](i64 value) { return value < 0; });
-  const auto is_none = [&](i64 value) {
-    return labels.none ? std::ranges::count(*labels.none, value) != 0
-                       : value < 0 || (value == 0 && !zero_counts);
-  };
-  Regions regions{Buffer<u32>(values.size())};
-  std::vector<u32> of_small(values.size() + 1, kNone);
+Regions number_regions(const Labelled& labels, bool zero_is_none) {
+  const std::size_t size = labels.ids.size;
+  Regions regions{Buffer<u32>(size)};
+  std::vector<u32> of_small;
   std::unordered_map<i64, u32> of_large;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const i64 value = values[i];
-    u32& number = value >= 0 && value < std::ssize(of_small)
-                      ? of_small[value]
-                      : of_large.try_emplace(value, kNone).first->second;
-    if (number == kNone) number = is_none(value) ? 0 : ++regions.count;
-    regions.of_point[i] = number;
-  }
-  return regions;
+  bool any_negative = false;
+  const auto look_up = [&](i64 value) {
+    const bool small = static_cast<u64>(value) <= size;
+    if (small && value >= std::ssize(of_small)) of_small.resize(value + 1, kNone);
+    u32& number = small ? of_small[value] : of_large.try_emplace(value, kNone).first->second;
+    if (number != kNone) return number;
+    any_negative |= value < 0;
+    const bool is_none =
+        labels.none ? labels.lists_as_none(value) : value < 0 || (value == 0 && zero_is_none);
+    return number = is_none ? 0 : ++regions.count;
+  };
+  labels.ids.for_each([&, out = regions.of_point.data()](std::size_t i, i64 value) {
+    const u32 known = static_cast<u64>(value) < of_small.size() ? of_small[value] : kNone;
+    out[i] = known != kNone ? known : look_up(value);
+  });
+  const bool dropped_zero = !labels.none && !of_small.empty() && of_small[0] == 0;
+  if (!dropped_zero || !any_negative) return regions;
+  regions = {};
+  return number_regions(labels, false);
 }
 
 Overlaps::Overlaps(const Regions& predicted, const Regions& truth)

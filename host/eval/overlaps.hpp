@@ -1,11 +1,19 @@
 // The contingency table of two labellings, and the scores that follow from it alone.
 #pragma once
 
+#include "host/eval/ids.hpp"
 #include "host/eval/tally.hpp"
-#include "kernels/core/types.hpp"
-#include "roomcut/buffer.hpp"
 
 namespace roomcut::eval {
+
+/// As a `LabelView`.
+struct Labelled {
+  Ids ids;
+  std::optional<std::vector<i64>> none;
+  std::span<const double> confidence;
+
+  bool lists_as_none(i64 value) const { return none && std::ranges::count(*none, value) != 0; }
+};
 
 /// Labels, numbered from 1 as they first appear; 0 is none.
 struct Regions {
@@ -13,8 +21,8 @@ struct Regions {
   u32 count = 0;
 };
 
-/// `zero_is_none` holds only if the view lists no such values and has no negative one.
-Regions number_regions(const LabelView& labels, bool zero_is_none);
+/// `zero_is_none` holds only if `labels` lists no such values and has no negative one.
+Regions number_regions(const Labelled& labels, bool zero_is_none);
 
 /// Only points with a true label count.
 struct Overlaps {

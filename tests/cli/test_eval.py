@@ -226,6 +226,31 @@ def test_boxes_are_extracted_at_an_iou_of_0_7(roomcut):
     assert "box" not in roomcut("eval", "found.npy", "scan.truth.npz", "--no-points").stdout
 
 
+@pytest.mark.parametrize("shuffled", [False, True])
+@pytest.mark.parametrize("options", [[], ["--superpoints"]])
+def test_levels_that_share_segments_score_as_each_does_alone(roomcut, shuffled, options):
+    random = np.random.default_rng(3)
+    whole = np.repeat(np.arange(1, 9), 400)
+    xyz = random.random((len(whole), 3)) + np.outer(whole, [1, 0, 0])
+    # Objects 1 to 3 are one part each, 4 has lost points, and the rest are cut in two.
+    part = np.where(whole > 4, whole + 10 * (xyz[:, 1] > 0.5), whole)
+    part[(whole == 4) & (xyz[:, 1] > 0.6)] = 30
+    order = random.permutation(len(whole)) if shuffled else slice(None)
+    seen = xyz[:, 2] < 0.9
+    write_ply("scan.ply", **dict(zip("xyz", xyz[order].T, strict=True)))
+    np.savez("scan.truth.npz", object=whole[order], part=part[order])
+    np.savez("found.npz", object=(whole * seen)[order], part=(np.where(part == 30, 4, part) * seen)[order])
+
+    def scores(*more):
+        return json.loads(roomcut("eval", "found.npz", "scan.truth.npz", "--json", *options, *more).stdout)[
+            "scores"
+        ]
+
+    together = scores()
+    assert together == scores("--level", "object") | scores("--level", "part")
+    assert options or together["part.box_extraction"] == pytest.approx(100 * 11 / 13)
+
+
 def write_graph(name, centres, edges):
     nodes = [{"id": key, "box": {"center": [x, 0, 0], "size": [1, 1, 1]}} for key, x in centres.items()]
     edges = [dict(zip(("source", "relation", "target"), edge.split(), strict=True)) for edge in edges]

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <random>
 #include <stdexcept>
+#include <utility>
 
 #include "host/eval/boxes.hpp"
 #include "host/eval/nearest.hpp"
@@ -94,6 +96,43 @@ TEST(Evaluation, AWrongCallAddsNothing) {
   EXPECT_TRUE(evaluation.scores().empty());
 }
 
+std::map<u32, eval::Neighbourhood> by_point(const eval::Neighbourhoods& pieces) {
+  std::map<u32, eval::Neighbourhood> found;
+  for (const auto& piece : pieces) {
+    for (const eval::Neighbourhood& one : piece) found[one.point] = one;
+  }
+  return found;
+}
+
+TEST(Nearest, MissNoBorderBetweenLargeSegmentsEvenWhereDistancesTie) {
+  constexpr u32 kSide = 60, kSize = kSide * kSide;
+  for (const float jitter : {0.0F, 2.0F}) {
+    std::minstd_rand random(1);
+    std::vector<float> xyz;
+    Buffer<u32> points, rings, stripes;
+    for (u32 i = 0; i < kSize; ++i) {
+      const auto [y, x] = std::div(static_cast<int>(i), static_cast<int>(kSide));
+      for (const int along : {x, y, 0})
+        xyz.push_back(along + (jitter * std::generate_canonical<float, 24>(random)));
+      points.push_back(i);
+      rings.push_back(((x * x) + (y * y)) / 2000);
+      stripes.push_back(i % 997 == 0 ? 9 : x / 25);
+    }
+    on_cpu::Device device(2);
+    const auto borders = [&](const std::vector<const u32*>& labellings) {
+      return by_point(eval::find_borders(CloudView(xyz), points, labellings, device));
+    };
+    auto wanted = borders({points.data()});
+    std::erase_if(wanted, [&](const auto& entry) {
+      return !entry.second.differs_in(rings.data()) && !entry.second.differs_in(stripes.data());
+    });
+    const auto found = borders({rings.data(), stripes.data()});
+    ASSERT_EQ(found.size(), wanted.size());
+    EXPECT_LT(found.size(), kSize / 4);
+    for (const auto& [point, one] : wanted) ASSERT_EQ(found.at(point).others, one.others);
+  }
+}
+
 TEST(Nearest, AreThoseOfAFullSearchOnMapCoordinatesWithCopiesAndStrays) {
   for (const auto& [size, stray_m] : {std::pair(1U, 0.0), {4, 0}, {17, 0}, {600, 0}, {600, 1e12}}) {
     std::minstd_rand random(size);
@@ -104,11 +143,12 @@ TEST(Nearest, AreThoseOfAFullSearchOnMapCoordinatesWithCopiesAndStrays) {
     xyz[0] += stray_m;
     Buffer<u32> points(size);
     std::iota(points.begin(), points.end(), 0);
-    std::vector<eval::Neighbours> lists(size);
     on_cpu::Device device(2);
-    eval::list_nearest(CloudView(xyz), points, lists, device);
+    const auto lists = by_point(
+        eval::find_borders(CloudView(xyz), points, std::array{std::as_const(points).data()}, device));
+    ASSERT_EQ(lists.size(), size == 1 ? 0 : size);
 
-    for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t i = 0; i < lists.size(); ++i) {
       const auto distance = [&](std::size_t j) {
         return j == i ? 1e99
                       : std::hypot(xyz[3 * i] - xyz[3 * j], xyz[3 * i + 1] - xyz[3 * j + 1],
@@ -118,7 +158,8 @@ TEST(Nearest, AreThoseOfAFullSearchOnMapCoordinatesWithCopiesAndStrays) {
       std::ranges::transform(points, all.begin(), distance);
       std::partial_sort(all.begin(), all.begin() + eval::kNeighbours, all.end());
       for (std::size_t k = 0; k < eval::kNeighbours; ++k)
-        ASSERT_NEAR(distance(lists[i][k]), all[k], 1e-4 * all[k]) << size << " points, of which " << i;
+        ASSERT_NEAR(distance(lists.at(i).others[k]), all[k], 1e-4 * all[k])
+            << size << " points, of which " << i;
     }
   }
 }
