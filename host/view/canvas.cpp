@@ -60,6 +60,7 @@ class Canvas {
 
   /// Leaves the tile's colours unlit.
   void draw(std::span<const Splat> splats, std::span<const u32> own, int left, int top) {
+    if (own.empty()) return clear(left, top);
     alignas(64) std::array<Lanes, kTileBlocks * kTileBlocks> nearest;
     std::array<Block, nearest.size()> blocks{};
     for (Lanes& lanes : nearest) lanes.fill(kFar);
@@ -122,6 +123,14 @@ class Canvas {
   using Row = std::array<float, kTilePx>;
 
   float* depth_row(int y) { return &depths_[(y + kMarginPx) * pitch_ + kMarginPx]; }
+
+  /// Its radii are never read.
+  void clear(int left, int top) {
+    for (int y = top; y < top + kTilePx; ++y) {
+      std::fill_n(depth_row(y) + left, kTilePx, kFar);
+      std::fill_n(rgb_ + 3 * (y * width_ + left), 3 * kTilePx, 255);
+    }
+  }
 
   /// Stores the means. Where no splat fell it is white.
   void keep(const Block& sums, int left, int top) {

@@ -61,7 +61,12 @@ Placement::Placement(const CloudView& cloud, const Labels& labels)
   const auto first = static_cast<std::size_t>(kStrayShare * axes[0].size());
   const std::size_t last = axes[0].size() - 1 - first;
   for (auto& values : axes) {
-    std::ranges::sort(values);
+    // Only the two ends are walked.
+    const auto low = values.begin() + first, high = values.begin() + last;
+    std::nth_element(values.begin(), high, values.end());
+    std::nth_element(values.begin(), low, high);
+    std::sort(values.begin(), low);
+    std::sort(high, values.end());
     span_m_ = std::max(span_m_, values[last] - values[first]);
   }
 
