@@ -2,9 +2,9 @@
 #include <stdexcept>
 
 #include "host/graph/formats.hpp"
-#include "host/io/cloud_data.hpp"
 #include "host/io/format_table.hpp"
 #include "host/io/output_file.hpp"
+#include "host/outputs/origin.hpp"
 #include "host/view/page.hpp"
 #include "roomcut/graph_files.hpp"
 
@@ -33,14 +33,8 @@ void check_graph_format(const fs::path& path) { graph_format_of(path); }
 void write_graph(const fs::path& path, const Cloud& cloud, const Labels& labels, const SceneGraph& graph,
                  unsigned threads) {
   const GraphFormat format = graph_format_of(path);
-  for (const fs::path& source : cloud.data().contents.sources) {
-    std::error_code one_is_missing;
-    if (fs::equivalent(path, source, one_is_missing))
-      throw std::invalid_argument(path.string() +
-                                  ": the output would replace its own input; choose another name");
-  }
-  const fs::path source = cloud.data().source.lexically_normal();
-  const std::string name = (source.has_filename() ? source : source.parent_path()).filename();
+  check_spares_input(path, cloud);
+  const std::string name = scan_name(cloud);
   OutputFile file(path);
   if (format.render != nullptr) {
     file.write_at(0, format.render(graph, name));

@@ -8,6 +8,7 @@
 #include "host/io/labelled.hpp"
 #include "host/io/object_splitter.hpp"
 #include "host/io/output_folder.hpp"
+#include "host/outputs/origin.hpp"
 #include "host/view/page.hpp"
 #include "host/view/picture.hpp"
 #include "host/view/plan_drawing.hpp"
@@ -30,9 +31,7 @@ std::string png(const Result& result, unsigned threads) {
 }
 
 std::string page(const Result& result, unsigned threads) {
-  const fs::path source = result.cloud.data().source.lexically_normal();
-  const fs::path name = (source.has_filename() ? source : source.parent_path()).filename();
-  return render_page(result.cloud.view(), result.labels, *result.geometry, name.native(), threads);
+  return render_page(result.cloud.view(), result.labels, *result.geometry, scan_name(result.cloud), threads);
 }
 
 template <std::string (*kDraw)(const Geometry&)>
@@ -71,16 +70,8 @@ io::Labelled checked_scan(const fs::path& output, const Cloud& cloud, const Labe
     throw std::invalid_argument(fmt::format("{}: there are {} labels for {} points; pass this cloud's own",
                                             output.string(), io::grouped(size), io::grouped(cloud.size())));
   }
-  const io::Contents& contents = cloud.data().contents;
-  for (const fs::path& source : contents.sources) {
-    std::error_code one_is_missing;
-    if (fs::equivalent(output, source, one_is_missing) ||
-        fs::equivalent(output, fs::canonical(source, one_is_missing).parent_path(), one_is_missing)) {
-      throw std::invalid_argument(output.string() +
-                                  ": the output would replace its own input; choose another name");
-    }
-  }
-  return {contents, labels, cloud.view().rgb, cloud.view().rgb_stride};
+  check_spares_input(output, cloud);
+  return {cloud.data().contents, labels, cloud.view().rgb, cloud.view().rgb_stride};
 }
 
 Notes about(const fs::path& output, Notes notes) {
