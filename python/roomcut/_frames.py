@@ -1,5 +1,6 @@
 """Labelling and writing one RGB-D frame."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
@@ -60,6 +61,19 @@ def _layout(image: object) -> object:
     )
 
 
+def _call_identity(frame: RgbdFrame, settings: object) -> object:
+    """All that the checks of a frame look at; None for one that must be checked anyhow."""
+    scale, time = frame.depth_scale, frame.timestamp_s
+    hinted = frame.gravity is not None or frame.camera_height_m is not None or frame.pose is not None
+    plain = (scale is None or type(scale) in (int, float)) and (
+        time is None or (type(time) is float and math.isfinite(time))
+    )
+    if hinted or not plain or type(frame.depth) is not np.ndarray:
+        return None
+    options = scale, frame.depth_format, frame.registered, settings and repr(settings)
+    return _layout(frame.depth), _layout(frame.color), camera_identity(frame.camera), options
+
+
 def segment_frame(
     depth: Array | RgbdFrame,
     color: Array = None,
@@ -83,21 +97,6 @@ def segment_frame(
     Give an `RgbdFrame`, or its arguments. `device` and `threads` are as for `segment`, and the rest are
     `FrameSettings`. Nothing carries over from call to call; for a video, use a `Stream`.
     """
-    # Checking a call costs a few per cent of a frame's time, so one like the last, whose arrays went in as
-    # they were, is spared that.
-    call = None
-    unhinted = gravity is None and camera_height_m is None and pose is None
-    if unhinted and type(depth) is np.ndarray and (depth_scale is None or type(depth_scale) in (int, float)):
-        options = depth_scale, depth_format, registered, settings and repr(settings)
-        call = _layout(depth), _layout(color), camera_identity(camera), options
-        engine = engine_for(device, threads)
-        with engine._turn():
-            last, held = engine._kept.get("frame call", (None, None))
-            if call == last:
-                result: FrameResult = held[0].pop(True, _core.frame_view(held[1], depth, color, _NO_HINTS))
-                result.index = 0
-                return result
-
     given = {
         "color": color,
         "camera": camera,
@@ -109,15 +108,31 @@ def segment_frame(
         "pose": pose,
     }
     stated: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    frame = replace(depth, **stated) if isinstance(depth, RgbdFrame) else RgbdFrame(depth, **stated)
+    frame = (
+        RgbdFrame(depth, **stated)
+        if not isinstance(depth, RgbdFrame)
+        else replace(depth, **stated)
+        if stated
+        else depth
+    )
+    call = _call_identity(frame, settings)
     engine = engine_for(device, threads, gpu_of(frame.depth))
-    alone = {**settings, "carry_over": False, "capacity": 1, "drop_late": False, "expected_frames": 1}
     with engine._turn() as native:
+        # Checking a call costs a few per cent of a frame's time, so one like the last, whose arrays went in
+        # as they were, is spared that.
+        last, held = engine._kept.get("frame call", (None, None))
+        if call is not None and call == last:
+            result: FrameResult = held[0].pop(
+                True, _core.frame_view(held[1], frame.depth, frame.color, _NO_HINTS)
+            )
+            result.index = 0
+            return result
+        alone = {**settings, "carry_over": False, "capacity": 1, "drop_late": False, "expected_frames": 1}
         stream, viewer = engine._keep("frame", repr(settings), lambda: (open_native(native, alone), Viewer()))
         view, images = viewer.view(frame)
         result = stream.pop(True, view)
         settled = viewer.settled_camera()
-        repeatable = settled is not None and images[0] is depth and images[1] is color
+        repeatable = settled is not None and images[0] is frame.depth and images[1] is frame.color
         engine._kept["frame call"] = (call, (stream, settled)) if repeatable else (None, None)
     result.index = 0
     convert_fields(result, maker_like(frame.depth))
