@@ -4,6 +4,8 @@ docs/performance.md says what the columns mean. The worst ratios come first.
 """
 
 import argparse
+import compileall
+import importlib.util
 import json
 import math
 import os
@@ -26,6 +28,8 @@ from workers import Answer, Worker, timed
 HERE = Path(__file__).parent
 # What has taken so long is not repeated.
 ENOUGH_SECONDS = 1.0
+# A short call is still warming up in its second run, and any pause counts, so it gets more runs.
+SHORT_SECONDS, MOST_RUNS = 0.1, 20
 
 Timer = Callable[[], Answer]
 
@@ -44,6 +48,13 @@ def time_reading(path: Path) -> Answer:
 def time_writing(size: int, path: Path) -> Answer:
     block = b"x" * size
     return timed(lambda: path.write_bytes(block))
+
+
+def compile_package() -> None:
+    """As pip does. Otherwise, where Python may write no bytecode, each import compiles the sources."""
+    spec = importlib.util.find_spec("roomcut")
+    assert spec and spec.origin
+    compileall.compile_dir(Path(spec.origin).parent, quiet=1)
 
 
 class Bench:
@@ -107,6 +118,7 @@ class Bench:
         if case.command:
             timers[PROGRAM] = lambda: self.whole([self.roomcut, *self.arguments(case, source, output)])
         if not timers:
+            compile_package()
             return {PYTHON: lambda: self.whole([sys.executable, "-c", case.feature])}
         floors: dict[str, Timer] = {
             "sort": lambda: self.cpp.ask("sort", inputs.items_in(case.input)),
@@ -136,7 +148,12 @@ class Bench:
             row.against[name], timers[name] = self.peer(name, case, source, output)
         spent, sums = dict.fromkeys(timers, 0.0), {}
         # They take turns, so that a slow spell of the machine falls on them all.
-        for _ in range(self.options.repeats):
+        for turn in range(max(self.options.repeats, MOST_RUNS)):
+            if (
+                turn >= self.options.repeats
+                and min(t for name, t in spent.items() if name != FLOOR) > SHORT_SECONDS
+            ):
+                break
             for name, timer in timers.items():
                 if spent[name] > ENOUGH_SECONDS * self.options.repeats / 3:
                     continue
@@ -188,7 +205,8 @@ def chosen_cases(options: argparse.Namespace) -> list[Case]:
 def conditions(options: argparse.Namespace) -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (
-        f"{'CPU' if options.cpu_time else 'Wall'} time, best of {options.repeats}; device: {options.device}; "
+        f"{'CPU' if options.cpu_time else 'Wall'} time, best of {options.repeats} or more; "
+        f"device: {options.device}; "
         f"threads: {options.threads or len(os.sched_getaffinity(0))} of {model[1] if model else 'the CPU'}."
     )
 
@@ -221,7 +239,12 @@ def main() -> int:
     add("--cpu-time", action="store_true", help="for a busy machine; best with --threads 1")
     add("--threads", type=positive, default=0, help="roomcut's (default: every core)")
     add("--device", default="cpu")
-    add("--repeats", type=positive, default=3, help="the best run counts (default: %(default)s)")
+    add(
+        "--repeats",
+        type=positive,
+        default=3,
+        help="the best run counts; short calls get more (default: %(default)s)",
+    )
     add("--inputs", type=Path, help="a folder that keeps the inputs, about 4 GB, for the next run")
     add("--bin", type=Path, default=Path("build/bin"), help="has roomcut and roomcut_calls")
     add("--peers", type=Path, default=Path("build/peers"), help="the build folder of bench/peers")
