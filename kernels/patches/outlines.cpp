@@ -1,15 +1,9 @@
 #include "kernels/patches/outlines.hpp"
 
-#include "kernels/patches/color.hpp"
+#include "kernels/patches/marks.hpp"
 
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
-
-// An edge is a step, or a change of colour, across a cell, beyond what goes on over the next two cells: a
-// wall that is warped or unevenly lit has none.
-constexpr float kStepM = 0.003F;
-constexpr float kSlopeWeight = 0.5F;
-constexpr float kContrast = 0.2F;
 
 // Along an outline, a cell with the edge counts for it, one without against, and one that is hidden less so.
 constexpr float kHiddenVote = 0.6F;
@@ -22,9 +16,7 @@ constexpr float kLastSideShown = 0.4F;
 // A right side that shows this much ends the search, or two pictures in a row would be one.
 constexpr float kClosingShown = 0.8F;
 
-// A fold is a ridge or a groove that runs upright over three cells or more. A curtain has them on over a
-// quarter.
-constexpr float kFoldM = 0.005F;
+// A curtain has folds on over a quarter.
 constexpr float kFoldedShare = 0.25F;
 constexpr float kHiddenFoldVote = 0.025F;
 constexpr float kLeastCurtainScoreM2 = 0.5F;
@@ -33,82 +25,7 @@ constexpr float kLongestFlatM = 0.6F;
 // Above any outline's, since folds make many edges.
 constexpr float kCurtainBonus = 1000;
 
-/// The rows of a column that could be each side of a fitting, a bit for each.
-struct Edges {
-  u64 left, right, bottom, top;
-};
-
-enum Cue : u8 { kRelief, kColor, kCues };
-
-struct Column {
-  u64 seen, seen_across, seen_upward;  ///< the cell; those to its left and right; those under and over it
-  u64 folded;
-  Array<Edges, kCues> edges;
-};
-
 ROOMCUT_HD bool has(u64 mask, i32 row) { return (mask >> row & 1) != 0; }
-
-/// Judges the edge across a cell, given `along(-3)` to `along(3)`. Bit 0 says that a fitting may start there,
-/// and bit 1 that one may end.
-template <class Along>
-ROOMCUT_KERNEL u32 judge_edge(Cue cue, const Along& along) {
-  const WallCell before = along(-1);
-  const WallCell after = along(1);
-  if (cue == kRelief) {
-    const float rise = after.relief_m() - before.relief_m();
-    if (fabsf(rise) < kStepM) return 0;
-    const float slope = (along(-3).voxels != 0 ? before.relief_m() - along(-3).relief_m() : 0) +
-                        (along(3).voxels != 0 ? along(3).relief_m() - after.relief_m() : 0);
-    const float excess = fabsf(rise) - kSlopeWeight * greatest(rise > 0 ? slope : -slope, 0.F) / 2;
-    return excess < kStepM ? 0 : rise > 0 ? 1 : 2;
-  }
-  const float excess = contrast_of(before.color(), after.color()) - kContrast;
-  if (excess < 0) return 0;
-  const auto is_calm = [&](const WallCell& near, const WallCell& far) {
-    return far.voxels == 0 || contrast_of(near.color(), far.color()) < excess;
-  };
-  return (is_calm(before, along(-3)) ? 1 : 0) | (is_calm(after, along(3)) ? 2 : 0);
-}
-
-ROOMCUT_KERNEL Column read_column(View<WallCell> cells, const Facade& facade, i32 x, u32 cues) {
-  const auto at = [&](i32 column, i32 row) {
-    const u32 cell = facade.cell_at(column, row);
-    return cell == kNone ? WallCell{} : cells[cell];
-  };
-  Column found{};
-  u64 ridge = 0;
-  u64 groove = 0;
-  for (i32 y = 0; y < facade.rows; ++y) {
-    const auto across = [&](i32 step) { return at(x + step, y); };
-    const auto upward = [&](i32 step) { return at(x, y + step); };
-    const bool seen = at(x, y).voxels != 0;
-    const bool seen_across = across(-1).voxels != 0 && across(1).voxels != 0;
-    const bool seen_upward = upward(-1).voxels != 0 && upward(1).voxels != 0;
-    found.seen |= u64{seen} << y;
-    found.seen_across |= u64{seen_across} << y;
-    found.seen_upward |= u64{seen_upward} << y;
-    ROOMCUT_UNROLL_ON_GPU
-    for (u32 cue = 0; cue < kCues; ++cue) {
-      if (cue == cues) break;
-      const u64 upright = seen_across ? judge_edge(static_cast<Cue>(cue), across) : 0;
-      const u64 level = seen_upward ? judge_edge(static_cast<Cue>(cue), upward) : 0;
-      found.edges[cue].left |= (upright & 1) << y;
-      found.edges[cue].right |= (upright >> 1) << y;
-      found.edges[cue].bottom |= (level & 1) << y;
-      found.edges[cue].top |= (level >> 1) << y;
-    }
-    if (!seen || !seen_across) continue;
-    const float bend = 2 * at(x, y).relief_m() - across(-1).relief_m() - across(1).relief_m();
-    const float lean = seen_upward ? fabsf(upward(1).relief_m() - upward(-1).relief_m()) : 0;
-    if (fabsf(bend) > greatest(kFoldM, lean)) (bend > 0 ? ridge : groove) |= u64{1} << y;
-  }
-  const auto in_threes = [](u64 mask) {
-    const u64 middles = mask & mask >> 1 & mask << 1;
-    return middles | middles << 1 | middles >> 1;
-  };
-  found.folded = in_threes(ridge) | in_threes(groove);
-  return found;
-}
 
 /// Whether this many rows on end are set, with lone gaps filled.
 ROOMCUT_HD bool has_run(u64 mask, i32 rows) {
@@ -130,20 +47,17 @@ ROOMCUT_HD float share_of(u64 rows, const Rectangle& rectangle) {
 
 /// The columns between a left and a right side, counted row by row.
 struct Band {
-  Span<u32> counts;  ///< a byte each for bottoms, tops and cells seen
+  View<i32> counts;  ///< a byte each for bottoms, tops and cells seen
   i32 columns;
 
   ROOMCUT_KERNEL i32 bottoms(i32 y) const { return static_cast<u8>(counts[y]); }
   ROOMCUT_KERNEL i32 tops(i32 y) const { return static_cast<u8>(counts[y] >> 8); }
   ROOMCUT_KERNEL i32 seen(i32 y) const { return static_cast<u8>(counts[y] >> 16); }
 
-  ROOMCUT_KERNEL void add(const Column& column, Cue cue, i32 rows) {
-    const Edges edges = column.edges[cue];
-    for (i32 y = 0; y < rows; ++y) {
-      counts.set(y, counts[y] + u32{has(edges.bottom, y)} + (u32{has(edges.top, y)} << 8) +
-                        (u32{has(column.seen_upward, y)} << 16));
-    }
-    ++columns;
+  ROOMCUT_KERNEL static i32 count_of(WallMarks marks, i32 x, i32 y, Cue cue) {
+    return i32{has(marks.rows(x, WallMarks::kBottom, cue), y)} |
+           i32{has(marks.rows(x, WallMarks::kTop, cue), y)} << 8 |
+           i32{has(marks.rows(x, WallMarks::kSeenUpward), y)} << 16;
   }
 
   /// Sets the bottom and the top that score most, in one pass. `upright(y)` is both sides' vote in a row.
@@ -188,68 +102,111 @@ ROOMCUT_KERNEL float middle_of_edge(i32 line, i32 inward, const Share& share) {
   return static_cast<float>(2 * line + 1 + more * inward) / 2;
 }
 
-ROOMCUT_KERNEL Rectangle with_extent(Rectangle found, View<Column> columns, Cue cue, const Band& band) {
+ROOMCUT_KERNEL Rectangle with_extent(Rectangle found, WallMarks marks, Cue cue, const Band& band) {
   const auto width = static_cast<float>(band.columns);
-  found.run = {
-      middle_of_edge(found.left, 1, [&](i32 x) { return share_of(columns[x].edges[cue].left, found); }),
-      middle_of_edge(found.right, -1, [&](i32 x) { return share_of(columns[x].edges[cue].right, found); })};
+  found.run = {middle_of_edge(found.left, 1,
+                              [&](i32 x) { return share_of(marks.rows(x, WallMarks::kLeft, cue), found); }),
+               middle_of_edge(found.right, -1,
+                              [&](i32 x) { return share_of(marks.rows(x, WallMarks::kRight, cue), found); })};
   found.height = {
       middle_of_edge(found.bottom, 1, [&](i32 y) { return static_cast<float>(band.bottoms(y)) / width; }),
       middle_of_edge(found.top, -1, [&](i32 y) { return static_cast<float>(band.tops(y)) / width; })};
   return found;
 }
 
-/// `columns` are one wall's, and `tally` is room for a word a row.
-ROOMCUT_KERNEL Rectangle trace_outline(View<Column> columns, i32 left, i32 rows, float cell_m, Cue cue,
-                                       Span<u32> tally) {
+/// The rectangles with one left side, whose right sides a group tries several at a time.
+struct Sweep {
+  i32 left, rows;
+  i32 first, end;  ///< of the right sides
+
+  /// Each row has a total, which starts as 0 and becomes `add(total, right, y)` at each right side. There
+  /// `close(right, totals)` finds the best rectangle, and `take(it, totals)`, called in order, says whether
+  /// to go on.
+  template <class Add, class Close, class Take>
+  ROOMCUT_KERNEL void run(Group& group, const Add& add, const Close& close, const Take& take) const {
+    const i32 stride = (rows + 2) | 1;  // the totals and the rectangle; odd, so that lanes use other banks
+    const i32 step = i32{Group::kScratchWords} / stride;
+    const auto record = [&](i32 k) { return group.scratch().slice(k * stride, stride); };
+    for (i32 from = first; from < end; from += step) {
+      const i32 count = least(step, end - from);
+      group.for_each(rows, [&](i32 y) {
+        i32 total = from == first ? 0 : record(step - 1)[y];
+        for (i32 k = 0; k < count; ++k) record(k).set(y, total = add(total, from + k, y));
+      });
+      group.for_each(count, [&](i32 k) {
+        const Rectangle found = close(from + k, record(k));
+        record(k).set(rows, bits_as<i32>(found.score));
+        record(k).set(rows + 1, found.bottom << 8 | found.top);
+      });
+      for (i32 k = 0; k < count; ++k) {
+        const i32 ends = record(k)[rows + 1];
+        if (!take(Rectangle{bits_as<float>(record(k)[rows]), left, from + k, ends >> 8, ends & 0xFF},
+                  record(k)))
+          return;
+      }
+    }
+  }
+};
+
+/// `marks` are one wall's.
+ROOMCUT_KERNEL Rectangle trace_outline(Group& group, WallMarks marks, i32 left, i32 rows, float cell_m,
+                                       Cue cue) {
   const i32 least_side = greatest(round_to_int(kLeastSideM / cell_m), 3);
-  const u64 left_edge = columns[left].edges[cue].left;
+  const u64 left_edge = marks.rows(left, WallMarks::kLeft, cue);
   Rectangle best{};
   if (!has_run(left_edge, least_side)) return best;
-  for (i32 y = 0; y < rows; ++y) tally.set(y, 0);
-  Band band{tally, 0};
-  for (i32 right = left + 1; right < least(static_cast<i32>(columns.count()), left + kMostColumns); ++right) {
-    const u64 right_edge = columns[right].edges[cue].right;
-    if (right - left >= least_side && has_run(left_edge & right_edge, least_side - 1)) {
-      const u64 left_seen = columns[left].seen_across;
-      const u64 right_seen = columns[right].seen_across;
-      Rectangle found{0, left, right, 0, 0};
-      band.close(found, rows, least_side, [&](i32 y) {
-        return votes_of(has(left_edge, y) + has(right_edge, y), has(left_seen, y) + has(right_seen, y), 2);
-      });
-      if (found.score > best.score &&
-          least(share_of(left_edge, found), share_of(right_edge, found)) > kSideShown &&
-          band.confirms(found, kLeastScoreM / cell_m))
-        best = with_extent(found, columns, cue, band);
-    }
-    if (best.score > 0 && right > best.right &&
-        share_of(columns[best.right].edges[cue].right, best) > kClosingShown)
-      break;
-    band.add(columns[right], cue, rows);
-  }
+  const auto add = [&](i32 counts, i32 right, i32 y) {
+    return counts + Band::count_of(marks, right - 1, y, cue);
+  };
+  const auto close = [&](i32 right, View<i32> counts) {
+    const u64 right_edge = marks.rows(right, WallMarks::kRight, cue);
+    Rectangle found{0, left, right, 0, 0};
+    if (right - left < least_side || !has_run(left_edge & right_edge, least_side - 1)) return found;
+    const u64 left_seen = marks.rows(left, WallMarks::kSeenAcross);
+    const u64 right_seen = marks.rows(right, WallMarks::kSeenAcross);
+    const Band band{counts, right - left - 1};
+    band.close(found, rows, least_side, [&](i32 y) {
+      return votes_of(has(left_edge, y) + has(right_edge, y), has(left_seen, y) + has(right_seen, y), 2);
+    });
+    const bool shown = least(share_of(left_edge, found), share_of(right_edge, found)) > kSideShown;
+    return shown && band.confirms(found, kLeastScoreM / cell_m) ? found : Rectangle{};
+  };
+  bool closed = false;
+  const auto take = [&](const Rectangle& found, View<i32> counts) {
+    if (found.score <= best.score) return !closed;
+    best = with_extent(found, marks, cue, {counts, found.right - left - 1});
+    closed = share_of(marks.rows(best.right, WallMarks::kRight, cue), best) > kClosingShown;
+    return true;
+  };
+  Sweep{left, rows, left + 2, least(marks.columns(), left + kMostColumns)}.run(group, add, close, take);
   return best;
 }
 
-ROOMCUT_KERNEL Rectangle trace_curtain(View<Column> columns, i32 left, i32 rows, float cell_m,
-                                       Span<u32> tally) {
+ROOMCUT_KERNEL Rectangle trace_curtain(Group& group, WallMarks marks, i32 left, i32 rows, float cell_m) {
   const i32 least_side = round_to_int(kLeastCurtainSideM / cell_m);
-  if (static_cast<i32>(2 * count_bits(columns[left].folded)) < least_side) return {};
-  const i32 end = least(static_cast<i32>(columns.count()), left + kMostColumns - 2);
-  Rectangle best{0, left, left, 0, 0};
-  for (i32 y = 0; y < rows; ++y) tally.set(y, 0);
-  for (i32 right = left; right < end && right - best.right <= round_to_int(kLongestFlatM / cell_m); ++right) {
-    const Column& column = columns[right];
+  if (static_cast<i32>(2 * count_bits(marks.rows(left, WallMarks::kFolded))) < least_side) return {};
+  const auto add = [&](i32 votes, i32 right, i32 y) {
+    const float vote = has(marks.rows(right, WallMarks::kFolded), y) ? 1 - kFoldedShare
+                       : has(marks.rows(right, WallMarks::kSeen), y) ? -kFoldedShare
+                                                                     : -kHiddenFoldVote;
+    return bits_as<i32>(bits_as<float>(votes) + vote);
+  };
+  const auto close = [&](i32 right, View<i32> votes) {
+    Rectangle found{};
     Rectangle run{};
     for (i32 y = 0; y < rows; ++y) {
-      const float vote = has(column.folded, y) ? 1 - kFoldedShare
-                         : has(column.seen, y) ? -kFoldedShare
-                                               : -kHiddenFoldVote;
-      const float votes = bits_as<float>(tally[y]) + vote;
-      tally.set(y, bits_as<u32>(votes));
-      run = {greatest(run.score, 0.F) + votes, left, right, run.score > 0 ? run.bottom : y, y};
-      if (run.score > best.score) best = run;
+      run = {greatest(run.score, 0.F) + bits_as<float>(votes[y]), left, right, run.score > 0 ? run.bottom : y,
+             y};
+      if (run.score > found.score) found = run;
     }
-  }
+    return found;
+  };
+  Rectangle best{0, left, left, 0, 0};
+  const auto take = [&](const Rectangle& found, View<i32> /*votes*/) {
+    if (found.score > best.score) best = found;
+    return found.right - best.right < round_to_int(kLongestFlatM / cell_m);
+  };
+  Sweep{left, rows, left, least(marks.columns(), left + kMostColumns - 2)}.run(group, add, close, take);
   if (best.score * squared(cell_m) < kLeastCurtainScoreM2 ||
       least(best.right - best.left, best.top - best.bottom) < least_side)
     return {};
@@ -273,27 +230,20 @@ View<Rectangle> trace_outlines(Arena& arena, const Elevation& elevation, bool us
   const auto wall = elevation.wall;
   const auto traced = arena.make<Rectangle>(wall.size());
   Arena scratch(device);
-  const auto columns = scratch.make<Column>(wall.size());
-  const auto tallies = scratch.make<u32>(wall.size() * kMostRows);
   const u32 cues = use_color ? kCues : kColor;
-  device.for_each(wall.count(), [=] ROOMCUT_KERNEL(u32 c) {
+  const WallMarks marks = mark_walls(scratch, elevation, cues);
+  device.for_each_group(wall.count(), [=] ROOMCUT_KERNEL(Group & group, u32 c) {
     if (wall[c] == kNone) return;
     const Facade facade = elevation.facade[wall[c]];
-    columns.set(c, read_column(elevation.cells, facade, static_cast<i32>(c - facade.first_column), cues));
-  });
-  device.for_each(wall.count(), [=] ROOMCUT_KERNEL(u32 c) {
-    if (wall[c] == kNone) return;
-    const Facade facade = elevation.facade[wall[c]];
-    const View<Column> own = columns.slice(facade.first_column, static_cast<u32>(facade.columns));
+    const WallMarks own = marks.of(facade);
     const auto left = static_cast<i32>(c - facade.first_column);
-    const Span<u32> tally = tallies.slice(std::size_t{c} * kMostRows, kMostRows);
-    Rectangle best = trace_curtain(own, left, facade.rows, elevation.cell_m, tally);
+    Rectangle best = trace_curtain(group, own, left, facade.rows, elevation.cell_m);
     for (u32 cue = 0; cue < cues && best.score < kCurtainBonus; ++cue) {
       const Rectangle found =
-          trace_outline(own, left, facade.rows, elevation.cell_m, static_cast<Cue>(cue), tally);
+          trace_outline(group, own, left, facade.rows, elevation.cell_m, static_cast<Cue>(cue));
       if (found.score > best.score) best = found;
     }
-    traced.set(c, best);
+    group.once([&] { traced.set(c, best); });
   });
   return traced;
 }
