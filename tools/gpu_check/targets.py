@@ -1,6 +1,8 @@
 """The times that an H100 should reach, each beside the one measured here."""
 
+import re
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,14 +13,14 @@ class Target(NamedTuple):
     title: str
     work: str
     most_ms: float
-    peer_does: str | None
 
 
+PEERS = {"PyTorch": "torch", "Open3D": "open3d"}
 TARGETS = (
-    Target("a room of 2M points", "2000000", 10, "its voxels"),
-    Target("a room of 11M points", "11000000", 30, "its voxels"),
-    Target("a frame of 640 x 480", "frame", 1, "its normals"),
-    Target("a floor mask in a batch, for 2,000 a second", "floor", 0.5, None),
+    Target("a room of 2M points", "2000000", 10),
+    Target("a room of 11M points", "11000000", 30),
+    Target("a frame of 640 x 480", "frame", 1),
+    Target("a floor mask in a batch, for 2,000 a second", "floor", 0.5),
 )
 
 
@@ -32,8 +34,16 @@ def time_target(runner: Runner, bundle: Path, work: Path, device: str, target: T
         f"{target.title} on {device}: {pinned:.2f} ms pinned, {pageable:.2f} ms pageable; "
         f"target on an H100 {target.most_ms} ms pinned: {verdict}"
     )
-    if target.peer_does:
-        peer = 1000 * float(runner.native(sys.executable, bundle / "torch_peer.py", *call).split()[-1])
-        runner.say(
-            f"  PyTorch takes {peer:.2f} ms for {target.peer_does} alone, {peer / pinned:.2f}x as long"
-        )
+    if target.work == "floor":
+        return
+    for peer, module in PEERS.items():
+        if find_spec(module) is None:
+            runner.say(f"  {peer} is not installed")
+            continue
+        output = runner.native(sys.executable, bundle / f"{module}_peer.py", *call)
+        times = re.findall(r"^(\S+) s for (.*)$", output, re.MULTILINE)
+        for seconds, what in times:
+            ms = 1000 * float(seconds)
+            runner.say(f"  {peer} takes {ms:.2f} ms for {what}, {ms / pinned:.2f}x as long")
+        if not times:
+            runner.say(f"  {output.strip()}")

@@ -1,15 +1,7 @@
 """Times the first stages, which are all that PyTorch has, from pinned memory to pinned memory."""
 
-import argparse
-import time
-from pathlib import Path
-from statistics import median
-
 import torch
-
-VOXEL_M = 0.02
-WIDTH, HEIGHT, FOCAL_PX = 640, 480, 525
-WARM_CALLS, CALLS = 2, 7
+from peer_timing import FOCAL_PX, HEIGHT, VOXEL_M, WIDTH, median_seconds, parse_call
 
 
 def voxel_of_each_point(coordinates: torch.Tensor) -> torch.Tensor:
@@ -30,11 +22,7 @@ def normal_of_each_pixel(millimetres: torch.Tensor) -> torch.Tensor:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("device")
-    parser.add_argument("work", help="frame, or a number of points")
-    parser.add_argument("sample", type=Path, help="as roomcut_gpu_times wrote it")
-    options = parser.parse_args()
+    options = parse_call(__doc__)
     is_frame = options.work == "frame"
     stage = normal_of_each_pixel if is_frame else voxel_of_each_point
     given = torch.frombuffer(
@@ -43,12 +31,9 @@ def main() -> None:
     result = stage(given.to(options.device)).cpu()
     if options.device != "cpu":
         given, result = given.pin_memory(), result.pin_memory()
-    seconds = []
-    for _ in range(WARM_CALLS + CALLS):
-        start = time.perf_counter()
-        result.copy_(stage(given.to(options.device, non_blocking=True)))  # this copy waits
-        seconds.append(time.perf_counter() - start)
-    print(median(seconds[WARM_CALLS:]))
+    # The copy into the result waits.
+    seconds = median_seconds(lambda: result.copy_(stage(given.to(options.device, non_blocking=True))))
+    print(f"{seconds} s for its {'normals' if is_frame else 'voxels'} alone")
 
 
 if __name__ == "__main__":
