@@ -18,6 +18,7 @@ struct Queue::Parts {
   Blocks blocks{stream};
   Launches launches{stream};
   std::size_t longest_run = kLongestRun;
+  bool launched = false;  ///< since the last wait
   Transfers transfers{stream};
   StageTimer timer;
   Blas blas{stream};
@@ -41,6 +42,7 @@ std::string Queue::name() const {
 
 void Queue::hold(const void* entry, u32 blocks, std::span<const std::byte> argument) {
   parts_->launches.add(entry, blocks, argument);
+  parts_->launched = true;
   if (parts_->launches.held() < parts_->longest_run) return;
   const CurrentGpu gpu(ordinal_);
   caught_up();
@@ -85,7 +87,8 @@ void Queue::copy_in(void* device, const void* host, std::size_t bytes) {
   const Stream& kernels = caught_up();
   GpuBerth* const berth = GpuBerth::entered();
   if (berth != nullptr && berth->copy_in(kernels, device, host, bytes)) return;
-  parts_->transfers.upload(static_cast<std::byte*>(device), static_cast<const std::byte*>(host), bytes);
+  parts_->transfers.upload(static_cast<std::byte*>(device), static_cast<const std::byte*>(host), bytes,
+                           parts_->launched);
 }
 
 void Queue::copy_out(void* host, const void* device, std::size_t bytes) {
@@ -101,6 +104,7 @@ void Queue::wait() {
   const CurrentGpu gpu(ordinal_);
   caught_up();
   parts_->transfers.finish();
+  parts_->launched = false;
 }
 
 void Queue::abandon() noexcept {

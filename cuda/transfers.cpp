@@ -7,13 +7,17 @@
 namespace roomcut::on_cuda {
 namespace {
 
+/// Below this, the host copies the bytes sooner than it waits for the bus.
+constexpr std::size_t kLeastDirectBytes = std::size_t{1} << 20;
+
 /// Both ends are looked up, since a program may have registered only a part of an array.
-bool is_pinned(const std::byte* host, std::size_t bytes) {
-  return std::ranges::all_of(std::array{host, host + bytes - 1}, [](const std::byte* end) {
-    cudaPointerAttributes attributes{};
-    check(cudaPointerGetAttributes(&attributes, end), "looking up a host pointer");
-    return attributes.type == cudaMemoryTypeHost;
-  });
+bool can_go_direct(const std::byte* host, std::size_t bytes) {
+  return bytes >= kLeastDirectBytes &&
+         std::ranges::all_of(std::array{host, host + bytes - 1}, [](const std::byte* end) {
+           cudaPointerAttributes attributes{};
+           check(cudaPointerGetAttributes(&attributes, end), "looking up a host pointer");
+           return attributes.type == cudaMemoryTypeHost;
+         });
 }
 
 }  // namespace
@@ -30,9 +34,9 @@ std::byte* Transfers::settled(std::size_t turn) {
   return found.bytes.get();
 }
 
-void Transfers::upload(std::byte* device, const std::byte* host, std::size_t bytes) {
-  // The caller may reuse `host` at once, so going direct takes a wait, which only a large copy repays.
-  if (bytes > kUploadBytesWithoutWait && is_pinned(host, bytes)) {
+void Transfers::upload(std::byte* device, const std::byte* host, std::size_t bytes, bool behind_launches) {
+  // The caller may reuse `host` at once, so going direct takes a wait for all that is in the stream.
+  if ((!behind_launches || bytes > kUploadBytesWithoutWait) && can_go_direct(host, bytes)) {
     stream_.copy(device, host, bytes, cudaMemcpyHostToDevice);
     stream_.wait();
     uploaded_ = 0;
@@ -52,6 +56,7 @@ void Transfers::upload(std::byte* device, const std::byte* host, std::size_t byt
 }
 
 void Transfers::download(std::byte* host, const std::byte* device, std::size_t bytes) {
+  if (can_go_direct(host, bytes)) return stream_.copy(host, device, bytes, cudaMemcpyDeviceToHost);
   if (bytes > kMailboxBytes - mailbox_used_) {
     Stream::Lease aside = stream_.allocate(bytes);
     stream_.copy(aside.get(), device, bytes, cudaMemcpyDeviceToDevice);
@@ -81,10 +86,6 @@ void Transfers::finish() {
 }
 
 void Transfers::pump(const Download& download) {
-  if (is_pinned(download.host, download.bytes)) {
-    stream_.copy(download.host, download.on_device.get(), download.bytes, cudaMemcpyDeviceToHost);
-    return stream_.wait();
-  }
   const std::size_t turns = (download.bytes + kChunkBytes - 1) / kChunkBytes;
   const auto piece = [&](std::size_t turn) {
     return std::min(kChunkBytes, download.bytes - turn * kChunkBytes);

@@ -14,9 +14,10 @@ class Transfers {
  public:
   explicit Transfers(const Stream& stream) : stream_(stream) {}
 
-  /// Has read `host` on return. Waits for the stream only beyond kUploadBytesWithoutWait.
-  void upload(std::byte* device, const std::byte* host, std::size_t bytes);
-  /// Sets the bytes aside as they are at this point of the stream. Never waits.
+  /// Has read `host` on return. Waits for launches only beyond kUploadBytesWithoutWait.
+  void upload(std::byte* device, const std::byte* host, std::size_t bytes, bool behind_launches);
+  /// Sets the bytes aside as they are at this point of the stream, or sends them to a pinned `host`. Never
+  /// waits.
   void download(std::byte* host, const std::byte* device, std::size_t bytes);
   /// Waits for the stream, and delivers the downloads in order.
   void finish();

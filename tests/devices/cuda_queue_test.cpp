@@ -82,13 +82,13 @@ TEST_F(CudaQueue, LargePinnedUploadGoesInOneCopyThatEndsBeforeTheCallDoes) {
   EXPECT_EQ(block[kPastTheRing - 1], 7);
 }
 
-TEST_F(CudaQueue, LargeDownloadToPinnedMemoryNeedsNoRing) {
+TEST_F(CudaQueue, LargeDownloadToPinnedMemoryGoesDirect) {
   Queue queue;
   const Pinned host = make_pinned(kPastTheRing);
   auto* const block = static_cast<u8*>(queue.allocate(kPastTheRing));
   block[kPastTheRing - 1] = 7;
-  queue.copy_out(host.get(), block, kPastTheRing);
   const int allocations = simulated().allocations;
+  queue.copy_out(host.get(), block, kPastTheRing);
   queue.wait();
   EXPECT_EQ(host.get()[kPastTheRing - 1], std::byte{7});
   EXPECT_EQ(simulated().allocations, allocations);
@@ -187,6 +187,19 @@ TEST_F(CudaQueue, LaunchesAreHeldBackUnlessALibraryHasTheStream) {
   queue.launch(add, 1, {&value, 4});
   lent.wait();
   EXPECT_EQ(value, 6U);
+}
+
+TEST_F(CudaQueue, SmallerPinnedUploadGoesDirectOnlyIfThatWaitsForNoLaunch) {
+  Launcher queue;
+  const Pinned host = make_pinned(kChunkBytes);
+  void* const block = queue.allocate(kChunkBytes);
+  unsigned value = 0;
+  queue.launch(add, 1, {&value, 1});
+  queue.copy_in(block, host.get(), kChunkBytes);
+  EXPECT_EQ(simulated().bytes_to_gpu, 0U);
+  queue.wait();
+  queue.copy_in(block, host.get(), kChunkBytes);
+  EXPECT_EQ(simulated().bytes_to_gpu, 2 * kChunkBytes);
 }
 
 TEST_F(CudaQueue, StagesAreTimedByTheStreamsWork) {
