@@ -44,10 +44,8 @@ struct WithAdder {
   Adder<T> add;
 };
 
-class Device : public Queue {
+class Device : public Queue, public GpuTraits {
  public:
-  static constexpr bool kSharesHostMemory = false;
-
   using Queue::Queue;
 
   template <class Kernel>

@@ -16,6 +16,13 @@ constexpr std::size_t kUploadBytesWithoutWait = (kChunks - 1) * kChunkBytes;
 /// Small blocks spread a launch over a few thousand patches across all multiprocessors.
 constexpr unsigned kBlockThreads = 128;
 
+/// host/cpu/device.hpp explains these.
+struct GpuTraits {
+  static constexpr bool kSharesHostMemory = false;
+  static constexpr unsigned kStrip = 1;  ///< so that neighbouring lanes read neighbouring values
+  static constexpr unsigned kElementsAtOnce = 1U << 17;  ///< about the threads that a large GPU holds
+};
+
 // Launches form one run, which can be replayed as a graph, until a copy, a wait, a stage's start, a sort, a
 // gemm, or more than one of these comes between them.
 constexpr std::size_t kLongestRun = 1024;

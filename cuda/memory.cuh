@@ -19,7 +19,27 @@ struct Memory {
   }
   template <class T>
   __device__ static T add(T* at, T value) {
-    return static_cast<T>(atomicAdd(reinterpret_cast<Bits<T>*>(at), static_cast<Bits<T>>(value)));
+    const Peers peers(reinterpret_cast<unsigned long long>(at));
+    Array<Bits<T>, 1> sum{{static_cast<Bits<T>>(value)}};
+    peers.fold(sum, Plus{});
+    const Bits<T> before = peers.is_last() ? atomicAdd(reinterpret_cast<Bits<T>*>(at), sum[0]) : 0;
+    peers.publish();
+    return static_cast<T>(peers.of_last(before) + sum[0] - static_cast<Bits<T>>(value));
+  }
+  template <class T, u32 kWords>
+  __device__ static void add_words(T* at, Array<T, kWords> words) {
+    const Peers peers(reinterpret_cast<unsigned long long>(at));
+    add_words(peers, at, words);
+    peers.publish();
+  }
+  /// `peers` are the lanes with the same `at`.
+  template <class T, u32 kWords>
+  __device__ static void add_words(const Peers& peers, T* at, Array<T, kWords> words) {
+    peers.fold(words, Plus{});
+    ROOMCUT_UNROLL_ON_GPU
+    for (u32 w = 0; w < kWords; ++w) {
+      if (peers.is_last() && words[w] != 0) atomicAdd(reinterpret_cast<Bits<T>*>(at + w), Bits<T>{words[w]});
+    }
   }
   template <class T>
   __device__ static T cas(T* at, T expected, T value) {
@@ -52,13 +72,20 @@ struct Memory {
   template <class T>
   using Ordered = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<Bits<T>>, Bits<T>>;
 
+  struct Plus {
+    template <class Word>
+    __device__ Word operator()(Word a, Word b) const {
+      return a + b;
+    }
+  };
+
   template <class Word, class T, class Fold, class Atomic>
   __device__ static void change(T* at, T value, Fold fold, Atomic atomic) {
-    const u32 present = __activemask();
+    const Peers peers(reinterpret_cast<unsigned long long>(at));
     Array<Word, 1> folded{{static_cast<Word>(value)}};
-    if (fold_among_peers(present, reinterpret_cast<unsigned long long>(at), folded, fold))
-      atomic(reinterpret_cast<Word*>(at), folded[0]);
-    __syncwarp(present);  // so that a lane that reads the value next finds its own change
+    peers.fold(folded, fold);
+    if (peers.is_last()) atomic(reinterpret_cast<Word*>(at), folded[0]);
+    peers.publish();
   }
 };
 
@@ -70,7 +97,7 @@ using Count = BasicCount<Memory>;
 template <class V>
 __device__ V read_words(const void* at) {
   Array<u32, sizeof(V) / sizeof(u32)> words;
-#pragma unroll
+  ROOMCUT_UNROLL_ON_GPU
   for (u32 w = 0; w < sizeof(V) / sizeof(u32); ++w) words[w] = static_cast<const u32*>(at)[w];
   return bits_as<V>(words);
 }

@@ -11,26 +11,41 @@ constexpr u32 kLanes = 32;
 
 __device__ inline u32 lane() { return threadIdx.x % kLanes; }
 
-/// True on one lane for each target, whose `words` then hold the fold of all of theirs. Each lane in
-/// `present` must call it.
-template <class Target, class Word, u32 kWords, class Fold>
-__device__ bool fold_among_peers(u32 present, Target target, Array<Word, kWords>& words, Fold fold) {
-  const u32 peers = __match_any_sync(present, target);
-  const u32 rank = __popc(peers & ((1U << lane()) - 1));
+/// The lanes that have this lane's target, of those that are present. All of those must make each call.
+class Peers {
+ public:
+  template <class Target>
+  __device__ explicit Peers(Target target)
+      : present_(__activemask()), peers_(__match_any_sync(present_, target)) {}
 
-  // A binary tree over the ranks: in each round a lane takes the fold of the next peer still in
-  // play, and then the peers with that round's bit in their rank, just taken, drop out.
-  u32 ahead = peers & (0xFFFFFFFEU << lane());
-  for (u32 bit = 1; __any_sync(present, ahead != 0); bit *= 2) {
-    const int next = ahead != 0 ? __ffs(static_cast<int>(ahead)) - 1 : static_cast<int>(lane());
-#pragma unroll
-    for (u32 w = 0; w < kWords; ++w) {
-      const Word taken = __shfl_sync(present, words[w], next);
-      if (ahead != 0) words[w] = fold(words[w], taken);
+  /// Leaves each lane with the fold of its own words and those of its peers on lower lanes.
+  template <class Word, u32 kWords, class Fold>
+  __device__ void fold(Array<Word, kWords>& words, Fold fold) const {
+    // `from` is the highest peer that this lane's fold lacks, so each round doubles what it holds.
+    for (int from = highest(peers_ & ((1U << lane()) - 1)); __any_sync(present_, from >= 0);) {
+      const int source = from >= 0 ? from : static_cast<int>(lane());
+      ROOMCUT_UNROLL_ON_GPU
+      for (u32 w = 0; w < kWords; ++w) {
+        const Word taken = __shfl_sync(present_, words[w], source);
+        if (from >= 0) words[w] = fold(taken, words[w]);
+      }
+      from = __shfl_sync(present_, from, source);
     }
-    ahead &= ~__ballot_sync(present, (rank & bit) != 0);
   }
-  return rank == 0;
-}
+  /// Whether this lane's fold is that of all.
+  __device__ bool is_last() const { return peers_ >> lane() == 1; }
+  template <class Word>
+  __device__ Word of_last(Word word) const {
+    return __shfl_sync(present_, word, highest(peers_));
+  }
+  /// So that a lane that reads the target next finds its own change.
+  __device__ void publish() const { __syncwarp(present_); }
+
+ private:
+  /// -1 of none.
+  __device__ static int highest(u32 lanes) { return 31 - __clz(static_cast<int>(lanes)); }
+
+  u32 present_, peers_;
+};
 
 }  // namespace roomcut::on_cuda

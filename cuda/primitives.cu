@@ -79,7 +79,7 @@ void Device::exclusive_scan(Span<u32> values) {
     const std::unique_ptr<u32, decltype(give_back)> sums(static_cast<u32*>(allocate(kTile * sizeof(u32))),
                                                          give_back);
     const TiledScan job{values.data(), sums.get(), values.size()};
-    launch(sum_tiles, tiles, job);
+    if (tiles > 1) launch(sum_tiles, tiles - 1, job);
     launch(scan_tiles, tiles, job);
     return;
   }

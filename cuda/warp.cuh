@@ -56,18 +56,11 @@ class Adder {
   explicit Adder(T* totals) : totals_(totals) {}
 
   __device__ void operator()(u32 target, const T& value) const {
-    auto words = bits_as<Words<T>>(value);
-    if (!fold_among_peers(__activemask(), target, words, [](Word a, Word b) { return a + b; })) return;
-    Word* const total = reinterpret_cast<Word*>(totals_ + target);
-#pragma unroll
-    for (u32 w = 0; w < kWordCount<T>; ++w) {
-      if (words[w] != 0) Memory::add(total + w, words[w]);
-    }
+    auto* const total = reinterpret_cast<typename WordOf<T>::Type*>(totals_ + target);
+    Memory::add_words(Peers(target), total, bits_as<Words<T>>(value));
   }
 
  private:
-  using Word = typename WordOf<T>::Type;
-
   T* totals_;
 };
 

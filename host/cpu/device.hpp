@@ -34,6 +34,10 @@ struct Memory {
   static T add(T* at, T value) {
     return std::atomic_ref(*at).fetch_add(value, kRelaxed);
   }
+  template <class T, u32 kWords>
+  static void add_words(T* at, const Array<T, kWords>& words) {
+    for (u32 w = 0; w < kWords; ++w) add(at + w, words[w]);
+  }
   template <class T>
   static T cas(T* at, T expected, T value) {
     std::atomic_ref(*at).compare_exchange_strong(expected, value, kRelaxed);
@@ -112,6 +116,10 @@ class Adder {
 class Device {
  public:
   static constexpr bool kSharesHostMemory = true;
+  /// How many neighbouring values one thread should take, where a kernel has the choice.
+  static constexpr u32 kStrip = 64;
+  /// Leaving elements out does not shorten a launch of at most this many.
+  static constexpr u32 kElementsAtOnce = 0;
 
   /// `which` is the number of threads here (0 for all cores), and the GPU's ordinal on CUDA.
   explicit Device(unsigned which = 0) : threads_(which) {}

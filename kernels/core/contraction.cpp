@@ -5,7 +5,7 @@
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
-constexpr u32 kRun = 32;
+constexpr u32 kRun = Device::kStrip < 32 ? Device::kStrip : 32;
 
 ROOMCUT_HD Link link_between(u32 a, u32 b) { return {least(a, b), greatest(a, b)}; }
 

@@ -223,7 +223,8 @@ View<typename Rule::Node> contract_in_place(Arena& arena, View<Link> links, Span
   auto graph = make_cluster_graph(scratch, links, borders, root, size);
   const auto add_up = [=] ROOMCUT_KERNEL(u32 i, u32 partner) { sums.atomic_sum(partner, sums[i]); };
   for (u32 round = 0; round < rounds; ++round) {
-    if (round % 3 == 0 && round <= 12) drop_dead_edges(device, graph);
+    if (round % 3 == 0 && round <= 12 && links.size() > Device::kElementsAtOnce)
+      drop_dead_edges(device, graph);
     const u32 least_rank = Extras<Rule>::least_rank(round);
     find_best_edges(device, graph, rule, clusters, least_rank);
     choose_joins(device, graph, add_up);

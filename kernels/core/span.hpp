@@ -50,11 +50,11 @@ class BasicSpan {
   ROOMCUT_KERNEL Value atomic_add(std::size_t i, Value value) const {
     return Memory::add(at(i, Touch::kAtomic), value);
   }
-  /// Adds a summable struct word by word; the element is whole again when the launch ends.
+  /// Adds a summable value word by word; the element is whole again when the launch ends. A GPU's thread need
+  /// not wait for this, as it must for `atomic_add`.
   ROOMCUT_KERNEL void atomic_sum(std::size_t i, const Value& value) const {
     auto* const words = reinterpret_cast<typename WordOf<Value>::Type*>(at(i, Touch::kAtomic));
-    const auto more = bits_as<Words<Value>>(value);
-    for (u32 w = 0; w < kWordCount<Value>; ++w) Memory::add(words + w, more[w]);
+    Memory::add_words(words, bits_as<Words<Value>>(value));
   }
   /// Stores `value` if `expected` is there, and returns what was there before.
   ROOMCUT_KERNEL Value atomic_cas(std::size_t i, Value expected, Value value) const {

@@ -116,7 +116,7 @@ void add_histograms(Device& device, const ClusterGraph<Border>& graph, const His
     const auto counts = histograms.row(histograms.counts, r);
     const auto totals = histograms.row(histograms.counts, to);
     group.for_each(histograms.bins, [&](u32 bin) {
-      if (counts[bin] != 0) totals.atomic_add(bin, counts[bin]);
+      if (counts[bin] != 0) totals.atomic_sum(bin, counts[bin]);
     });
   });
 }
@@ -133,7 +133,7 @@ View<Mark> merge_by_similarity(Arena& arena, Raster<const u8> colors, const Colo
                                           copy_of(scratch, regions.borders, regions.borders.count()), roots);
   const auto found = scratch.make<u32>(std::size_t{kTurnsBetweenWaits} * colors.layers);
   const auto add_pixels = [=]
-      ROOMCUT_KERNEL(u32 r, u32 to) { histograms.pixels.atomic_add(to, histograms.pixels[r]); };
+      ROOMCUT_KERNEL(u32 r, u32 to) { histograms.pixels.atomic_sum(to, histograms.pixels[r]); };
   // A turn that joins nothing ends the graph's life, and any other leaves fewer regions.
   do {
     drop_dead_edges(device, graph);

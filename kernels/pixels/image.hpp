@@ -37,10 +37,10 @@ struct Pixel {
 };
 
 /// Calls `kernel(pixel)` for each one. A group takes a run of a row, so no index is divided and the CPU
-/// can vectorise the run.
+/// can vectorise the run. On a GPU that is a pixel a lane.
 template <class Kernel>
 void for_each_pixel(Device& device, u32 width, u32 height, Kernel kernel) {
-  constexpr u32 kRun = 320;
+  constexpr u32 kRun = Device::kStrip == 1 ? 32 : 320;
   const u32 runs = (width + kRun - 1) / kRun;
   device.for_each_group(runs * height, [=] ROOMCUT_KERNEL(Group & group, u32 run) {
     const u32 row = run / runs;

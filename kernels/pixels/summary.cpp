@@ -10,7 +10,7 @@ namespace {
 /// A box is tried at this many turns within a right angle.
 constexpr u32 kTurns = 12;
 /// One thread takes this many pixels of a row, and touches an object's totals once for each run in them.
-constexpr u32 kStrip = 64;
+constexpr u32 kStrip = Device::kStrip;
 
 struct Mass {
   using Word = i64;
@@ -109,7 +109,7 @@ Tally tally_pixels(Arena& arena, const DepthImage& image, PixelLabels labels) {
       return labels.object[first + i] * (labels.structure[first + i] == kFloor ? 1 : 0);
     });
     group.once([&] {
-      valid_pixels.atomic_add(0, static_cast<u32>(valid));
+      valid_pixels.atomic_sum(0, static_cast<u32>(valid));
       floor_object.atomic_max(0, floor);
     });
   });

@@ -10,7 +10,7 @@ namespace roomcut::on_strict {
 namespace {
 
 constexpr u64 kMostWaits = 12;
-constexpr u64 kMostLaunches = 1400;
+constexpr u64 kMostLaunches = 1300;
 constexpr u64 kMostRuns = 40;
 constexpr u64 kBytesInAPoint = 3 * sizeof(float) + 3;
 constexpr u64 kBytesOutAPoint = 2 * sizeof(i32) + 1;
@@ -43,19 +43,20 @@ TEST(Budget, AMillionPointsTakeNoMoreWaits) {
 }
 
 /// Of a room whose voxels are this large.
-std::map<std::string, Chains> chains_of(double voxel_m) {
+std::map<std::string, KernelCost> costs_of(double voxel_m) {
   const Room room = generate_room({.seed = 3, .points = 60'000});
   Device device(6);
+  device.count_traffic();
   Report report;
   segment_scan(device, room.view(), {}, {.voxel_m = voxel_m}, {}, report);
-  return device.chains();
+  return device.kernel_costs();
 }
 
 // Each floor and wall has nine times the voxels and patches in the second run.
 TEST(Budget, NoThreadLoopsOverAWholePlane) {
   constexpr u64 kShortChain = 4000;  // a bridge searches 27 blocks
-  auto coarse = chains_of(0.195);
-  for (const auto& [kernel, fine] : chains_of(0.065)) {
+  auto coarse = costs_of(0.195);
+  for (const auto& [kernel, fine] : costs_of(0.065)) {
     EXPECT_LE(fine.accesses, 4 * coarse[kernel].accesses + kShortChain) << kernel;
     EXPECT_LE(fine.adds, 4 * coarse[kernel].adds + kShortChain / 32) << kernel;
   }

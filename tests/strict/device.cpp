@@ -10,7 +10,9 @@
 #include <tuple>
 #include <utility>
 
+#include "tests/strict/host_clock.hpp"
 #include "tests/strict/shuffler.hpp"
+#include "tests/strict/traffic.hpp"
 #include "tests/strict/warp.hpp"
 
 namespace roomcut::on_strict {
@@ -99,13 +101,15 @@ struct Device::Machine {
   StageClock clock;
   std::vector<Step> steps;
   std::vector<Download> downloads;
-  std::map<std::string, Chains> chains;
+  std::map<std::string, KernelCost> kernel_costs;
+  HostClock host;
 };
 
 Device::Device(unsigned which) : machine_(std::make_unique<Machine>(which)) {}
 Device::~Device() = default;
 
-const std::map<std::string, Chains>& Device::chains() const { return machine_->chains; }
+const std::map<std::string, KernelCost>& Device::kernel_costs() const { return machine_->kernel_costs; }
+double Device::host_seconds() const { return machine_->host.seconds(); }
 
 std::string Device::in_stage(std::string name) const {
   if (stage_ != nullptr) name.insert(0, std::string("the stage '") + stage_ + "', ");
@@ -117,6 +121,7 @@ void Device::queue(std::string name, std::function<void()> work) {
 }
 
 void Device::queue_launch(std::string name, u64 size, std::function<void()> work) {
+  const HostClock::Pause pause(machine_->host);
   ++counts_.launches;
   if (run_length_++ % on_cuda::kLongestRun == 0) {
     ++counts_.runs;
@@ -127,11 +132,13 @@ void Device::queue_launch(std::string name, u64 size, std::function<void()> work
 }
 
 void* Device::allocate(std::size_t bytes) {
+  const HostClock::Pause pause(machine_->host);
   if (bytes > on_cuda::kLargestKeptBlockBytes) run_length_ = 0;
   return machine_->heap.allocate(bytes).data();
 }
 
 void Device::release(void* block) noexcept {
+  const HostClock::Pause pause(machine_->host);
   queue("release", [this, block] {
     Block& found = machine_->heap.find(block, 0);
     if (found.data() != block) throw Fault("the pointer is not the start of an allocation");
@@ -142,6 +149,7 @@ void Device::release(void* block) noexcept {
 
 void Device::copy_in(void* device, const void* host, std::size_t bytes) {
   if (bytes == 0) return;
+  const HostClock::Pause pause(machine_->host);
   run_length_ = 0;
   counts_.bytes_in += bytes;
   // CUDA's ring of pinned chunks is full, and drains only after the launches ahead of it.
@@ -160,6 +168,7 @@ void Device::copy_in(void* device, const void* host, std::size_t bytes) {
 
 void Device::copy_out(void* host, const void* device, std::size_t bytes) {
   if (bytes == 0) return;
+  const HostClock::Pause pause(machine_->host);
   run_length_ = 0;
   counts_.bytes_out += bytes;
   std::memset(host, kPoisonByte, bytes);
@@ -170,6 +179,7 @@ void Device::copy_out(void* host, const void* device, std::size_t bytes) {
 }
 
 void Device::wait() {
+  const HostClock::Pause pause(machine_->host);
   run_length_ = 0;
   ++counts_.waits;
   at_last_wait_ = counts_;
@@ -195,29 +205,36 @@ std::vector<Lap> Device::finish_stages() {
   return machine_->clock.finish();
 }
 
-void Device::launch(const std::type_info& kernel, Count count, std::span<const std::byte> totals,
+void Device::launch(const std::type_info& kernel, Count count, Lanes lanes, std::span<const std::byte> totals,
                     std::function<void(u32)> element) {
   if (count.capacity == 0) return;
+  const HostClock::Pause pause(machine_->host);
   const std::string name = name_of(kernel);
-  Chains& chains = machine_->chains[in_stage(name)];
-  queue_launch(name, count.capacity,
-               [&machine = *machine_, &chains, count, totals, element = std::move(element)] {
-                 machine.require_written(totals);
-                 machine.watch.begin_launch();
-                 machine.watch.reserve_for_sums(totals);
-                 // Each GPU thread reads a held count as it starts, so this read races with a change in the
-                 // launch.
-                 for (const u32 i : machine.shuffler.order(count.value())) {
-                   machine.watch.begin_element(i);
-                   element(i);
-                   chains.accesses = std::max(chains.accesses, machine.watch.accesses());
-                 }
-                 chains.adds = std::max(chains.adds, machine.watch.most_adds());
-               });
+  KernelCost& cost = machine_->kernel_costs[in_stage(name)];
+  ++cost.launches;
+  queue_launch(name, count.capacity, [this, &cost, count, lanes, totals, element = std::move(element)] {
+    Machine& machine = *machine_;
+    machine.require_written(totals);
+    machine.watch.begin_launch();
+    machine.watch.reserve_for_sums(totals);
+    // Each GPU thread reads a held count as it starts, so this read races with a change in the launch.
+    const u32 size = count.value();
+    const u32 elements_a_warp = lanes == Lanes::kOneEach ? Warp::kLanesOfAGpu : 1;
+    Traffic traffic(size / elements_a_warp, &machine.warp.scratch());
+    if (counts_traffic_) machine.watch.count_into(traffic);
+    for (const u32 i : machine.shuffler.order(size)) {
+      machine.watch.begin_element(i);
+      traffic.begin_lane(i / elements_a_warp, 0);
+      element(i);
+      cost.accesses = std::max(cost.accesses, machine.watch.accesses());
+    }
+    cost.adds = std::max(cost.adds, traffic.most_adds());
+    cost.stray_sectors += traffic.stray_sectors();
+  });
 }
 
 void Device::launch_groups(const std::type_info& kernel, Count count, std::function<void(Group&, u32)> body) {
-  launch(kernel, count, {}, [this, body = std::move(body)](u32 i) {
+  launch(kernel, count, Lanes::kAWarpEach, {}, [this, body = std::move(body)](u32 i) {
     machine_->warp.run([&](Group& group) { body(group, i); });
   });
 }

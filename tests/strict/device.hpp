@@ -32,10 +32,13 @@ struct Counts {
   u64 last_run = 0;
 };
 
-/// The most that any launch of a kernel has done in series, which no number of threads shortens.
-struct Chains {
-  u64 accesses = 0;  ///< of spans, by one element or by one of a group's 32 lanes
-  u64 adds = 0;  ///< atomic ones to one value, other than through `sum_by`, which alone folds them in a warp
+/// Of a kernel's launches.
+struct KernelCost {
+  u64 launches = 0;
+  // The most that any launch has done in series, which no number of threads shortens.
+  u64 accesses = 0;       ///< of spans, by one element or by one of a group's 32 lanes
+  u64 adds = 0;           ///< to one value; see Traffic
+  u64 stray_sectors = 0;  ///< of all launches; see Traffic
 };
 
 template <class T>
@@ -45,6 +48,7 @@ class Adder {
   void operator()(u32 target, const T& value) const {
     if (target >= totals_.size())
       throw Fault("the target " + std::to_string(target) + " of a sum is out of bounds");
+    Watch::running().count_add(totals_.data() + target);
     add_into(totals_.data()[target], value);
   }
 
@@ -52,10 +56,8 @@ class Adder {
   Span<T> totals_;
 };
 
-class Device {
+class Device : public on_cuda::GpuTraits {
  public:
-  static constexpr bool kSharesHostMemory = false;
-
   /// `which` seeds the order in which elements run.
   explicit Device(unsigned which = 0);
   Device(const Device&) = delete;
@@ -65,7 +67,11 @@ class Device {
   static std::string name() { return "strict"; }
   const Counts& counts() const { return counts_; }
   /// By stage and kernel, up to the last wait.
-  const std::map<std::string, Chains>& chains() const;
+  const std::map<std::string, KernelCost>& kernel_costs() const;
+  /// Adds and sectors are counted only from here on, since that is slow.
+  void count_traffic() { counts_traffic_ = true; }
+  /// The processor time that the device's one thread has spent outside its calls: what no GPU shortens.
+  double host_seconds() const;
 
   void* allocate(std::size_t bytes);
   void release(void* block) noexcept;
@@ -80,7 +86,7 @@ class Device {
 
   template <class Kernel>
   void for_each(Count count, const Kernel& kernel) {
-    launch(checked<Kernel>(), count, {}, kernel);
+    launch(checked<Kernel>(), count, Lanes::kOneEach, {}, kernel);
   }
   template <class Kernel>
   void for_each_group(Count count, const Kernel& kernel) {
@@ -88,7 +94,7 @@ class Device {
   }
   template <class T, class Kernel>
   void sum_by(Count count, Span<T> totals, const Kernel& kernel) {
-    launch(checked<Kernel>(), count, std::as_bytes(std::span(totals.data(), totals.size())),
+    launch(checked<Kernel>(), count, Lanes::kOneEach, std::as_bytes(std::span(totals.data(), totals.size())),
            [kernel, add = Adder<T>(totals)](u32 i) { kernel(i, add); });
   }
 
@@ -98,6 +104,7 @@ class Device {
 
  private:
   struct Machine;
+  enum class Lanes : u8 { kOneEach, kAWarpEach };
 
   template <class Kernel>
   static const std::type_info& checked() {
@@ -107,7 +114,7 @@ class Device {
     return typeid(Kernel);
   }
 
-  void launch(const std::type_info& kernel, Count count, std::span<const std::byte> totals,
+  void launch(const std::type_info& kernel, Count count, Lanes lanes, std::span<const std::byte> totals,
               std::function<void(u32)> element);
   void launch_groups(const std::type_info& kernel, Count count, std::function<void(Group&, u32)> body);
   void queue(std::string name, std::function<void()> work);
@@ -119,6 +126,7 @@ class Device {
   Counts at_last_wait_;
   u64 run_length_ = 0;
   const char* stage_ = nullptr;
+  bool counts_traffic_ = false;
 };
 
 }  // namespace roomcut::on_strict

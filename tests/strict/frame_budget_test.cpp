@@ -20,7 +20,7 @@ Counts after(const Device& device, FrameSegmenter& segmenter, const RgbdView& fr
 }
 
 TEST(FrameBudget, AFrameIsOneWaitAndOneRunThatIsTheSameForAnyScene) {
-  constexpr u64 kMostLaunches = 480;
+  constexpr u64 kMostLaunches = 320;
   constexpr u64 kPixels = u64{96} * 72;
   constexpr u64 kSmallResultBytes = 100;
   Device device;
@@ -38,18 +38,20 @@ TEST(FrameBudget, AFrameIsOneWaitAndOneRunThatIsTheSameForAnyScene) {
   }
 }
 
-TEST(FrameBudget, NoLaneWalksAnImageAndNoValueTakesAnAddFromEachCell) {
+TEST(FrameBudget, NoKernelWalksAnImageAddsEachPixelToOneValueOrScattersItsLanes) {
+  constexpr u64 kPixels = u64{640} * 480;
   // The most are those of the warp that judges a wall by 4,800 samples, which a larger image has too.
   constexpr u64 kMostAccesses = 8000;
-  constexpr u64 kMostAdds = 1000;
   Device device;
+  device.count_traffic();
   const rooms::Shot shot = shot_of(3, 640, 480);
   const auto segmenter = make_frame_segmenter(device, {.height = true, .grid = true, .points = true});
   EXPECT_EQ(after(device, *segmenter, shot.view()).waits, 1U);
-  EXPECT_FALSE(device.chains().empty());
-  for (const auto& [kernel, chains] : device.chains()) {
-    EXPECT_LE(chains.accesses, kMostAccesses) << kernel;
-    EXPECT_LE(chains.adds, kMostAdds) << kernel;
+  EXPECT_FALSE(device.kernel_costs().empty());
+  for (const auto& [kernel, cost] : device.kernel_costs()) {
+    EXPECT_LE(cost.accesses, kMostAccesses) << kernel;
+    EXPECT_LE(cost.adds, kPixels / 32) << kernel;
+    EXPECT_LE(cost.stray_sectors, 2 * kPixels) << kernel;
   }
 }
 

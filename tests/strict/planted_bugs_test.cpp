@@ -207,6 +207,13 @@ TEST_F(Strict, DivergentOrNestedCallsFail) {
   EXPECT_TRUE(faults("nested"));
 }
 
+TEST_F(Strict, LanesMayNotAllLoadWhatAnotherGroupChanges) {
+  device.for_each_group(2, [seen = zeros](Group& group, u32) {
+    if (seen.atomic_load(0) < 2) group.once([&] { seen.atomic_add(0, 1); });
+  });
+  EXPECT_TRUE(faults("races with another element"));
+}
+
 TEST_F(Strict, GroupSumThatOverflowsFails) {
   device.for_each_group(1, [](Group& group, u32) { group.sum(2, [](u32) { return 1 << 30; }); });
   EXPECT_TRUE(faults("overflows"));

@@ -81,26 +81,48 @@ TEST_F(Schedule, RunsEndAtCopiesAndSortsAndAreToldApartByTheirKernelsAndSizes) {
   EXPECT_EQ(device.counts().runs, 5U);
 }
 
-TEST_F(Schedule, ChainsCountWhatOneLaneDoesAndWhatOneValueTakes) {
-  const auto values = arena.filled<i32>(640);
-  const auto total = arena.filled<i32>(1);
-  const auto chains_of = [&](const char* stage) {
+class KernelCosts : public DeviceTest {
+ protected:
+  KernelCosts() { device.count_traffic(); }
+
+  /// Of the one kernel of a stage.
+  KernelCost cost_of(const char* stage) {
     device.wait();
-    return device.chains().lower_bound(std::string("the stage '") + stage)->second;
-  };
+    return device.kernel_costs().lower_bound(std::string("the stage '") + stage)->second;
+  }
+
+  const Span<i32> values = arena.filled<i32>(640);
+  const Span<i32> totals = arena.filled<i32>(2);
+};
+
+TEST_F(KernelCosts, CountWhatOneLaneDoesAndWhatOneValueTakesOnceAWarpHasFolded) {
   device.begin_stage("serial");
-  device.for_each(2, [=](u32) {
-    for (u32 i = 0; i < values.count(); ++i) total.atomic_add(0, values[i]);
+  device.for_each(33, [values = values, totals = totals](u32) {
+    for (u32 i = 0; i < values.count(); ++i) totals.atomic_add(0, values[i]);
   });
-  EXPECT_EQ(chains_of("serial").accesses, 2 * 640U);
-  EXPECT_EQ(chains_of("serial").adds, 2 * 640U);
+  EXPECT_EQ(cost_of("serial").accesses, 2 * 640U);
+  EXPECT_EQ(cost_of("serial").adds, 2 * 640U);
   device.begin_stage("shared");
-  device.for_each_group(2, [=](Group& group, u32) {
+  device.for_each_group(2, [values = values, totals = totals](Group& group, u32) {
     const i32 sum = values[0] + group.sum(values.count(), [&](u32 i) { return values[i]; });
-    group.once([&] { total.atomic_add(0, sum); });
+    group.for_each(64, [&](u32) { totals.atomic_sum(0, sum); });
   });
-  EXPECT_EQ(chains_of("shared").accesses, 1 + 640U / 32 + 1);
-  EXPECT_EQ(chains_of("shared").adds, 2U);
+  EXPECT_EQ(cost_of("shared").accesses, 1 + 640U / 32 + 2);
+  EXPECT_EQ(cost_of("shared").adds, 2 * 2U);
+  device.begin_stage("summed");
+  device.sum_by(640, totals, [](u32 i, Adder<i32> add) { add(i % 2, 1); });
+  EXPECT_EQ(cost_of("summed").adds, 640U / 32);
+}
+
+TEST_F(KernelCosts, SectorsStrayOnlyWhereNeighbouringLanesTouchValuesFarApart) {
+  device.begin_stage("neighbours");
+  device.for_each(640, [values = values, totals = totals](u32 i) { values.set(i, totals[0]); });
+  EXPECT_EQ(cost_of("neighbours").stray_sectors, 0U);
+  device.begin_stage("strips");
+  device.for_each(64, [values = values](u32 strip) {
+    for (u32 i = 0; i < 8; ++i) values.set(8 * strip + i, 0);
+  });
+  EXPECT_EQ(cost_of("strips").stray_sectors, 2 * 8 * (32 - 4U));
 }
 
 TEST_F(Schedule, LargeUploadCostsAWaitOnlyBehindALaunch) {

@@ -34,6 +34,7 @@ void Warp::advance_lanes() {
   const u64 before = watch_.accesses();
   for (Fiber& lane : lanes_) {
     watch_.begin_turn(/*may_write=*/false);
+    watch_.count_as_lane(0);
     lane.resume();
   }
   watch_.discount((watch_.accesses() - before) / kLanes * (kLanes - 1));
@@ -49,11 +50,11 @@ void Warp::run_items() {
   in_items_ = true;
   watch_.barrier();
   result_ = calls_[0].start;
-  constexpr u32 kLanesOfAGpu = 32;
   std::array<u64, kLanesOfAGpu> accesses{};
   const u64 start = watch_.accesses();
   for (const u32 i : shuffler_.order(calls_[0].count)) {
     watch_.begin_turn(/*may_write=*/true);
+    watch_.count_as_lane(i / kLanesOfAGpu);
     const Group::Call& call = calls_[i % kLanes];
     const u64 before = watch_.accesses();
     call.item(call.closure, i, result_);

@@ -13,8 +13,11 @@ namespace roomcut::on_strict {
 /// with the variables of the lane that it falls to.
 class Warp {
  public:
+  static constexpr u32 kLanesOfAGpu = 32;
+
   Warp(Heap& heap, Watch& watch, u64 seed);
 
+  const Block& scratch() const { return scratch_; }
   void run(const std::function<void(Group&)>& body);
   /// Pauses `lane` until every lane has reached `call` and its items have run, and returns their result.
   u64 meet(u32 lane, const Group::Call& call);

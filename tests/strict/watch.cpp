@@ -1,9 +1,9 @@
 #include "tests/strict/watch.hpp"
 
-#include <algorithm>
 #include <cstdint>
 
 #include "tests/strict/fault.hpp"
+#include "tests/strict/traffic.hpp"
 
 namespace roomcut::on_strict {
 namespace {
@@ -20,8 +20,6 @@ Watch& Watch::running() {
 void Watch::begin_launch() {
   running_watch = this;
   routes_ = {};
-  adds_ = decltype(adds_)();
-  most_adds_ = 0;
   begin_element(kNone);
   launch_start_ = turn_;
 }
@@ -29,6 +27,7 @@ void Watch::begin_launch() {
 void Watch::end_launch() noexcept {
   running_watch = nullptr;
   totals_ = {};
+  traffic_ = nullptr;
   element_ = kNone;
 }
 
@@ -52,12 +51,14 @@ Watch::Route Watch::find_route(const void* data, std::size_t element_bytes) {
   const std::size_t before = block.bytes_per_record();
   const auto first = block.records(data, element_bytes);
   if (block.bytes_per_record() != before) routes_ = {};
-  return {data, element_bytes, block.bytes_from(data) / element_bytes, first.data(), first.size()};
+  return {data, element_bytes, block.bytes_from(data) / element_bytes, &block, first.data(), first.size()};
 }
 
 void Watch::touch(const void* data, std::size_t element_bytes, std::size_t size, std::size_t first,
                   std::size_t count, Touch how) {
-  const Access access = how == Touch::kRead ? kRead : (how == Touch::kWrite ? kWrite : kAtomicLoad);
+  // Outside a group's calls its lanes must agree, which they may not on a value that another group changes.
+  const bool plain = how == Touch::kRead || (how == Touch::kAtomic && !may_write_);
+  const Access access = plain ? kRead : (how == Touch::kWrite ? kWrite : kAtomicLoad);
   ++accesses_;
   touched_index_ = first;
   touched_size_ = size;
@@ -72,11 +73,18 @@ void Watch::touch(const void* data, std::size_t element_bytes, std::size_t size,
   }
   touched_ = {route.records + first * route.records_per_element, count * route.records_per_element};
   note(access);
+  if (traffic_ != nullptr) traffic_->access(route.block, begin, count * element_bytes);
 }
 
 void Watch::change_atomically() { note(kAtomicChange); }
 
-void Watch::count_add(const void* at) { most_adds_ = std::max(most_adds_, ++adds_[at]); }
+void Watch::count_as_lane(u32 round) {
+  if (traffic_ != nullptr) traffic_->begin_lane(element_, interval_start_ + round);
+}
+
+void Watch::count_add(const void* at) {
+  if (traffic_ != nullptr) traffic_->add(at);
+}
 
 void Watch::note(Access access) {
   const bool changes = access == kWrite || access == kAtomicChange;

@@ -5,12 +5,13 @@
 #include <cstddef>
 #include <span>
 #include <string>
-#include <unordered_map>
 
 #include "kernels/core/span.hpp"
 #include "tests/strict/heap.hpp"
 
 namespace roomcut::on_strict {
+
+class Traffic;
 
 /// A launch runs as a series of turns: an element of `for_each`, one item of a group's call, or a
 /// lane's way from one call to the next. On a GPU two turns of a launch may overlap unless they
@@ -45,9 +46,11 @@ class Watch {
   /// The element's so far, less those that were discounted for being made beside others.
   u64 accesses() const { return accesses_; }
   void discount(u64 accesses) { accesses_ -= accesses; }
+  /// Until the launch ends.
+  void count_into(Traffic& traffic) { traffic_ = &traffic; }
+  /// The turn is a lane's, beside those of its group that are given the same `round` since the last barrier.
+  void count_as_lane(u32 round);
   void count_add(const void* at);
-  /// To any one value in this launch.
-  u64 most_adds() const { return most_adds_; }
 
  private:
   enum Access : u8 { kRead = 1, kWrite = 2, kAtomicLoad = 4, kAtomicChange = 8 };
@@ -57,6 +60,7 @@ class Watch {
     const void* data = nullptr;
     std::size_t element_bytes = 0;
     std::size_t elements = 0;  ///< up to the end of the allocation
+    const Block* block = nullptr;
     Record* records = nullptr;
     std::size_t records_per_element = 0;
   };
@@ -75,8 +79,8 @@ class Watch {
   u32 element_ = kNone;
   bool may_write_ = true;
 
-  u64 accesses_ = 0, most_adds_ = 0;
-  std::unordered_map<const void*, u64> adds_;
+  u64 accesses_ = 0;
+  Traffic* traffic_ = nullptr;
 
   std::span<Record> touched_;
   std::size_t touched_index_ = 0, touched_size_ = 0, touched_element_bytes_ = 0;
@@ -98,6 +102,11 @@ struct Memory {
     Watch::running().count_add(at);
     using Wrapping = std::make_unsigned_t<T>;
     return exchange(at, static_cast<T>(static_cast<Wrapping>(*at) + static_cast<Wrapping>(value)));
+  }
+  template <class T, u32 kWords>
+  static void add_words(T* at, const Array<T, kWords>& words) {
+    Watch::running().count_add(at);
+    for (u32 w = 0; w < kWords; ++w) exchange<T>(at + w, at[w] + words[w]);
   }
   template <class T>
   static T cas(T* at, T expected, T value) {

@@ -67,7 +67,7 @@ View<u32> grow_regions(Arena& arena, u32 width, View<u8> levels, u32 k) {
       const u32 root = sets.find(joins[i].a);
       const auto hand_over = [&](u32 old) {
         const u32 size = old != root ? sizes.atomic_load(old) : 0;
-        if (size != 0 && sizes.atomic_cas(old, size, 0) == size) sizes.atomic_add(root, size);
+        if (size != 0 && sizes.atomic_cas(old, size, 0) == size) sizes.atomic_sum(root, size);
       };
       hand_over(joins[i].a);
       hand_over(joins[i].b);
