@@ -52,6 +52,8 @@ struct ClusterGraph {
   ROOMCUT_KERNEL const B& border(u32 edge) const { return borders[edges.place[edge]]; }
   /// Whether the cluster is new, or was joined in the last round.
   ROOMCUT_KERNEL bool has_grown(u32 cluster) const { return grown[cluster] == round; }
+  /// Of equals, the second.
+  ROOMCUT_KERNEL u32 heavier(Link link) const { return weight[link.a] > weight[link.b] ? link.a : link.b; }
   /// The heavier cluster that its best edge leads to, or itself.
   ROOMCUT_KERNEL u32 wish(u32 cluster) const {
     const u32 other = best[cluster] != 0 ? low_of(best[cluster]) : cluster;
@@ -120,9 +122,9 @@ ROOMCUT_HD inline u32 rank_of(float score, Link link) {
 /// A rule's optional members, or what holds without them.
 template <class Rule>
 struct Extras {
-  static u32 least_rank(u32 round) {
-    if constexpr (requires { Rule::least_score(0); }) {
-      return rank_of(Rule::least_score(round), {});
+  static u32 least_rank(const Rule& rule, u32 round) {
+    if constexpr (requires { rule.least_score(round); }) {
+      return rank_of(rule.least_score(round), {});
     } else {
       return 0;
     }
@@ -152,10 +154,10 @@ struct Clusters {
   Span<u32> ranked_round;
 };
 
-/// Scores the edges that have changed, and leaves each cluster's best in `graph.best`.
+/// Gives the clusters that have grown their shapes, and forgets the best edges.
 template <class Rule, class B>
-void find_best_edges(Device& device, const ClusterGraph<B>& graph, const Rule& rule,
-                     const Clusters<Rule>& clusters, u32 least_rank) {
+void reshape_clusters(Device& device, const ClusterGraph<B>& graph, const Rule& rule,
+                      const Clusters<Rule>& clusters) {
   const auto has_grown = [=] ROOMCUT_KERNEL(u32 i) {
     graph.best.set(i, 0);
     return graph.has_grown(i);
@@ -172,19 +174,44 @@ void find_best_edges(Device& device, const ClusterGraph<B>& graph, const Rule& r
     clusters.ranked_round.set(i, graph.round);
   };
   device.for_each(graph.live_nodes(), where(has_grown, reshape));
+}
 
+/// Each cluster's most promising edge to a heavier one: the promise over the other end.
+template <class Rule, class B>
+View<u64> find_favourites(Arena& arena, const ClusterGraph<B>& graph, const Rule& rule) {
+  const auto favourite = arena.filled<u64>(graph.target.size());
+  const auto edges = graph.edges;
+  const auto is_live = [=] ROOMCUT_KERNEL(u32 e) { return edges.link[e].a != edges.link[e].b; };
+  const auto offer = [=] ROOMCUT_KERNEL(u32 e) {
+    const Link link = edges.link[e];
+    const u32 heavy = graph.heavier(link);
+    favourite.atomic_max(link.a ^ link.b ^ heavy, pack(ordered(rule.promise(graph.border(e))), heavy));
+  };
+  arena.device().for_each(graph.live_edges(), where(is_live, offer));
+  return favourite;
+}
+
+/// Scores the edges that have changed, or only the favourites among them if there are any, and leaves each
+/// cluster's best in `graph.best`.
+template <class Rule, class B>
+void find_best_edges(Device& device, const ClusterGraph<B>& graph, const Rule& rule,
+                     const Clusters<Rule>& clusters, View<u64> favourite, u32 least_rank) {
   const auto edges = graph.edges;
   const auto counts = [=] ROOMCUT_KERNEL(u32 e) {
     const Link link = edges.link[e];
     if (link.a == link.b) return false;
     const bool stale = greatest(clusters.ranked_round[link.a], clusters.ranked_round[link.b]) == graph.round;
     edges.rank.set(e, edges.rank[e] | (0U - u32{stale}));
-    return edges.rank[e] > least_rank;
+    if (favourite.empty()) return edges.rank[e] > least_rank;
+    const u32 heavy = graph.heavier(link);
+    const bool waits = (u32{edges.rank[e] == ClusterGraph<B>::kUnranked} &
+                        u32{low_of(favourite[link.a ^ link.b ^ heavy]) != heavy}) != 0;
+    return (u32{edges.rank[e] > least_rank} & u32{!waits}) != 0;
   };
   const auto offer = [=] ROOMCUT_KERNEL(u32 e) {
     const Link link = edges.link[e];
     if (edges.rank[e] == ClusterGraph<B>::kUnranked) {
-      const u32 heavy = graph.weight[link.a] > graph.weight[link.b] ? link.a : link.b;
+      const u32 heavy = graph.heavier(link);
       const float score =
           rule.score(clusters.shapes[heavy], clusters.shapes[link.a ^ link.b ^ heavy], graph.border(e));
       edges.rank.set(e, rank_of(score, Extras<Rule>::local(rule, link)));
@@ -206,6 +233,8 @@ void find_best_edges(Device& device, const ClusterGraph<B>& graph, const Rule& r
 ///
 /// A rule may also have:
 /// - `least_score(round)`: edges that score less wait for a later round;
+/// - `kHastyRounds` and `promise(border)`, for a score that is dear: in so many first rounds, a cluster has only
+///   its most promising edge scored;
 /// - `kSlightGrowth`: a cluster's edges keep their scores until its weight has grown by this share;
 /// - `local(link)`: the link as it breaks ties, for a graph that is several set side by side.
 template <class Rule, class B>
@@ -225,11 +254,17 @@ View<typename Rule::Node> contract_in_place(Arena& arena, View<Link> links, Span
   for (u32 round = 0; round < rounds; ++round) {
     if (round % 3 == 0 && round <= 12 && links.size() > Device::kElementsAtOnce)
       drop_dead_edges(device, graph);
-    const u32 least_rank = Extras<Rule>::least_rank(round);
-    find_best_edges(device, graph, rule, clusters, least_rank);
+    reshape_clusters(device, graph, rule, clusters);
+    Arena for_round(device);
+    View<u64> favourite;
+    if constexpr (requires { Rule::kHastyRounds; }) {
+      if (round < Rule::kHastyRounds) favourite = find_favourites(for_round, graph, rule);
+    }
+    const u32 least_rank = Extras<Rule>::least_rank(rule, round);
+    find_best_edges(device, graph, rule, clusters, favourite, least_rank);
     choose_joins(device, graph, add_up);
     if (round + 1 == rounds) break;
-    if (least_rank == 0 && round % 2 == 1) end_if_settled(device, graph);
+    if (least_rank == 0 && favourite.empty() && round % 2 == 1) end_if_settled(device, graph);
     follow_joins(device, graph);
   }
   find_roots(device, graph.target, root, {size.nodes, root.count()});

@@ -54,7 +54,12 @@ struct OnePart {
   using Shape = Cluster;
   static constexpr u32 kRounds = 28;
   static constexpr float kSlightGrowth = 0.1F;
-  // What a join must score falls from this to 0 over these rounds.
+  // Most scraps are one part with the neighbour at their longest, smoothest seam, and the judge is soon sure
+  // of it. Asking only about that seam at first spares it two thirds of the questions.
+  static constexpr u32 kHastyRounds = 6;
+  static constexpr float kHastyScore = 8, kPlainHastyScore = 11, kHastyFall = 0.6F;
+  static constexpr float kRoughSeamWeight = 1.5F;
+  // After them, what a join must score follows a line that falls from this to 0 over these rounds.
   static constexpr float kFirstScore = 3;
   static constexpr float kWaryRounds = 14;
   // Added to the odds: a scrap that stays alone is one more wrong part, but one that is joined wrongly does
@@ -69,7 +74,17 @@ struct OnePart {
   Atoms atoms;
   Judge judge;
 
-  static float least_score(u32 round) { return kFirstScore * (1 - static_cast<float>(round) / kWaryRounds); }
+  float least_score(u32 round) const {
+    const auto past = static_cast<float>(round);
+    if (round >= kHastyRounds) return kFirstScore * (1 - past / kWaryRounds);
+    return (atoms.colored ? kHastyScore : kPlainHastyScore) - kHastyFall * past;
+  }
+  ROOMCUT_HD static float promise(const WideBorder& border) {
+    const auto seam = bits_as<Seam>(border);
+    const auto pairs = static_cast<float>(seam.pairs);
+    const auto roughness = static_cast<float>(seam.hue_step + seam.light_step + seam.bend);
+    return rough_log2(pairs) - kRoughSeamWeight * roughness / (pairs * kSumSteps);
+  }
 
   ROOMCUT_KERNEL Bulk node(u32 atom) const { return atoms.bulk[atom]; }
   ROOMCUT_KERNEL Cluster shape(const Bulk& sum, u32 root) const {

@@ -87,8 +87,10 @@ struct Noting {
   u64* asked;
 
   static constexpr float kSlightGrowth = OnePart::kSlightGrowth;
+  static constexpr u32 kHastyRounds = OnePart::kHastyRounds;
 
-  static float least_score(u32 round) { return OnePart::least_score(round); }
+  float least_score(u32 round) const { return rule.least_score(round); }
+  static float promise(const WideBorder& border) { return OnePart::promise(border); }
   Node node(u32 atom) const { return {rule.node(atom), lesson->truth[atom]}; }
   Shape shape(const Node& sum, u32 root) const {
     return {rule.shape(sum.bulk, root), sum.truth.commonest(),
