@@ -2,6 +2,7 @@
 
 #include "kernels/core/bounds.hpp"
 #include "kernels/core/union_find.hpp"
+#include "kernels/parts/contacts.hpp"
 
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
@@ -19,23 +20,6 @@ constexpr float kFlatBend = 0.02F;
 
 // Curvature is small, and would be lost in the steps of a sum.
 constexpr float kCurvatureScale = 16;
-constexpr u32 kOnStructure = kNone - 1;
-
-/// What is asked of a voxel many times over, in one place.
-struct Voxel {
-  Vec3 position, outward, tone;
-  float curvature;
-  u32 patch;
-};
-
-struct Loose {
-  Neighbours neighbours;
-  View<u32> object;  ///< of each voxel; kNone for a stray, and kOnStructure on a floor, ceiling or wall
-  Ranges place;      ///< in `packed`, most of which is never touched
-  View<Voxel> packed;
-
-  ROOMCUT_KERNEL const Voxel& voxel(u32 v) const { return packed[place.begin(v)]; }
-};
 
 struct ObjectSums {
   using Word = i64;
@@ -45,14 +29,14 @@ struct ObjectSums {
 Loose gather_loose(Arena& arena, const Scene& scene, const Neighbours& neighbours, View<Normal> normals,
                    const Segments& segments, bool colored) {
   const auto object = arena.make<u32>(scene.voxels.count);
-  const auto voxel = arena.make<Voxel>(scene.voxels.count);
+  const auto voxel = arena.make<Loose::Voxel>(scene.voxels.count);
   const Ranges place = lay_out(arena, scene.voxels.count, [=] ROOMCUT_KERNEL(u32 v) {
     const u32 p = scene.patches.of_voxel[v];
-    object.set(v, segments.structure[p] == kOther ? segments.object[p] : kOnStructure);
-    return object[v] < kOnStructure;
+    object.set(v, segments.structure[p] == kOther ? segments.object[p] : Loose::kOnStructure);
+    return object[v] < Loose::kOnStructure;
   });
   arena.device().for_each(scene.voxels.count, [=] ROOMCUT_KERNEL(u32 v) {
-    if (object[v] >= kOnStructure) return;
+    if (object[v] >= Loose::kOnStructure) return;
     const u32 p = scene.patches.of_voxel[v];
     voxel.set(place.begin(v),
               {scene.voxels.position[v], facing(normals[v].direction, scene.outward.of_patch[p]),
@@ -64,14 +48,14 @@ Loose gather_loose(Arena& arena, const Scene& scene, const Neighbours& neighbour
 View<u32> join_alike(Arena& arena, const Loose& loose, View<u32> patch_of_voxel) {
   const u32 voxels = loose.object.count();
   return connected_roots(arena, voxels, voxels, [=] ROOMCUT_KERNEL(u32 v, UnionFind sets) {
-    if (loose.object[v] >= kOnStructure) return;
-    const Voxel own = loose.voxel(v);
+    if (!loose.has(v)) return;
+    const Loose::Voxel own = loose.voxel(v);
     u64 nearest = pack(ordered(kAlike), v);
     u32 flat = 0;
     for (u32 left = loose.neighbours.those(v, [&](u32 u) { return patch_of_voxel[u] == own.patch; });
          left != 0; left &= left - 1) {
       const u32 u = loose.neighbours.first_of(v, left);
-      const Voxel& other = loose.voxel(u);
+      const Loose::Voxel& other = loose.voxel(u);
       const float tones = length(own.tone - other.tone);
       flat |= (left & (0 - left)) * (u32{u < v} & u32{tones < kSameTone} &
                                      u32{greatest(own.curvature, other.curvature) < kFlatCurvature});
@@ -82,39 +66,8 @@ View<u32> join_alike(Arena& arena, const Loose& loose, View<u32> patch_of_voxel)
   });
 }
 
-/// Sets of a voxel's neighbours, with bit k for its k-th. Masks keep the loops free of branches.
-struct Around {
-  const Neighbours& neighbours;
-  View<u32> root;
-  u32 voxel;
-
-  ROOMCUT_KERNEL u32 lowest(u64 set) const { return neighbours.first_of(voxel, static_cast<u32>(set)); }
-  /// Those of the set that are in the atom of its lowest.
-  ROOMCUT_KERNEL u64 first_atom(u64 set) const {
-    const u32 atom = root[lowest(set)];
-    u64 same = 0;
-    for (; set != 0; set &= set - 1) same |= (set & (0 - set)) * (root[lowest(set)] == atom);
-    return same;
-  }
-};
-
-/// The neighbours that a voxel links its atom to: those in later atoms of its object, and those over a
-/// bridge, which may not lead back.
-ROOMCUT_KERNEL u64 find_linked(const Loose& loose, View<u32> root, u32 v) {
-  const u32 own = root[v], object = loose.object[v], touching = loose.neighbours.touching[v];
-  u64 linked = 0;
-  u32 k = 0;
-  loose.neighbours.around(v, [&](u32 u) {
-    const u64 later = u64{root[u] > own} | (u64{k >= touching} & u64{root[u] != own});
-    linked |= (later & u64{loose.object[u] == object}) << k++;
-  });
-  return linked;
-}
-
-ROOMCUT_HD i32 in_steps(float value) { return round_to_int(value * kSumSteps); }
-
 ROOMCUT_KERNEL Bulk bulk_of(const Loose& loose, const Voxels& voxels, u32 v) {
-  const Voxel own = loose.voxel(v);
+  const Loose::Voxel own = loose.voxel(v);
   const auto outward = round_to_int(own.outward * kSumSteps).as<i64>();
   const Spread s = Spread::outer(own.outward);
   const Moments moments = Moments::of_disc(own.position, own.outward, squared(voxels.size_m) / 12);
@@ -131,42 +84,6 @@ ROOMCUT_KERNEL Bulk bulk_of(const Loose& loose, const Voxels& voxels, u32 v) {
       0};
   loose.neighbours.around(v, [&](u32 u) { bulk.outsiders += loose.object[u] != loose.object[v]; });
   return bulk;
-}
-
-/// Between a voxel and a set of its neighbours in one atom, and so in one patch.
-ROOMCUT_KERNEL Seam seam_of(const Loose& loose, const Scene& scene, View<u32> piece, u32 v,
-                            const Around& around, u64 set) {
-  const Voxel a = loose.voxel(v);
-  const float per_m = 1 / scene.voxels.size_m;
-  Vec3 offsets{};
-  float convexity = 0, bend = 0, step = 0, gap = 0, hue_step = 0, light_step = 0;
-  for (u64 left = set; left != 0; left &= left - 1) {
-    const Voxel& b = loose.voxel(around.lowest(left));
-    const Vec3 offset = a.position - b.position, tones = a.tone - b.tone;
-    const float along_a = dot(a.outward, offset), along_b = dot(b.outward, offset);
-    offsets = offsets + offset;
-    convexity += along_a - along_b;
-    bend += 1 - fabsf(dot(a.outward, b.outward));
-    step += fabsf(along_a) + fabsf(along_b);
-    gap += length(offset);
-    hue_step += fabsf(tones.x) + fabsf(tones.y);
-    light_step += fabsf(tones.z);
-  }
-  const u32 pairs = count_bits(set), other = loose.voxel(around.lowest(set)).patch;
-  const auto place = round_to_int(a.position * Moments::kUnitsPerMetre).as<u32>() * pairs -
-                     round_to_int(offsets * (Moments::kUnitsPerMetre / 2)).as<u32>();
-  return {pairs,
-          in_steps(convexity * per_m),
-          piece[a.patch] == piece[other] ? pairs : 0,
-          place.x,
-          scene.regions.of_patch[a.patch] == scene.regions.of_patch[other] ? pairs : 0,
-          place.y,
-          in_steps(bend),
-          place.z,
-          in_steps(step * per_m),
-          in_steps(gap * per_m),
-          in_steps(hue_step),
-          in_steps(light_step)};
 }
 
 /// For each patch of an object that has atoms.
@@ -203,45 +120,25 @@ LinkedAtoms find_atoms(Arena& arena, Arena& for_contacts, const Scene& scene, co
   const u32 voxels = scene.voxels.count;
   const Loose loose = gather_loose(scratch, scene, neighbours, normals, segments, colored);
   const View<u32> root = join_alike(scratch, loose, scene.patches.of_voxel);
-  const Ranges atoms = lay_out(
-      scratch, voxels, [=] ROOMCUT_KERNEL(u32 v) { return loose.object[v] < kOnStructure && root[v] == v; });
-  const auto linked_set = scratch.make<u32>(voxels);  // 26 neighbours and 4 bridges
-  const Ranges linked = lay_out(scratch, voxels, [=] ROOMCUT_KERNEL(u32 v) {
-    u64 left = loose.object[v] < kOnStructure ? find_linked(loose, root, v) : 0;
-    linked_set.set(v, static_cast<u32>(left));
-    u32 others = 0;
-    for (const Around around{neighbours, root, v}; left != 0; ++others) left ^= around.first_atom(left);
-    return others;
-  });
+  const Ranges firsts = lay_out(scratch, voxels, [=] ROOMCUT_KERNEL(u32 v) { return loose.has(v) && root[v] == v; });
+  const Partners partners = find_partners(scratch, loose, root);
   u32 count = 0;
-  fetch(device, atoms.total(), &count);
-  const u32 link_count = linked.download_total(device);
+  fetch(device, firsts.total(), &count);
+  const u32 link_count = partners.links.download_total(device);
 
   const auto of_voxel = arena.make<u32>(voxels);
   const auto bulk = arena.filled<Bulk>(count);
   const auto whole = arena.make<Whole>(count);
-  const auto links = for_contacts.make<Link>(link_count);
-  const auto seams = for_contacts.make<WideBorder>(link_count);
+  const auto wholes = measure_wholes(scratch, scene, segments);
   device.sum_by(voxels, bulk, [=] ROOMCUT_KERNEL(u32 v, Adder<Bulk> add) {
-    if (loose.object[v] >= kOnStructure) return of_voxel.set(v, kNone);
-    of_voxel.set(v, atoms.begin(root[v]));
+    if (!loose.has(v)) return of_voxel.set(v, kNone);
+    of_voxel.set(v, firsts.begin(root[v]));
+    if (root[v] == v) whole.set(of_voxel[v], wholes[loose.voxel(v).patch]);
     add(of_voxel[v], bulk_of(loose, scene.voxels, v));
   });
-
-  const auto wholes = measure_wholes(scratch, scene, segments);
-  device.for_each(voxels, [=] ROOMCUT_KERNEL(u32 v) {
-    if (atoms.size(v) != 0) whole.set(of_voxel[v], wholes[loose.voxel(v).patch]);
-    const Around around{neighbours, root, v};
-    u32 e = linked.begin(v);
-    for (u64 left = linked_set[v]; left != 0; ++e) {
-      const u64 set = around.first_atom(left);
-      const u32 other = of_voxel[around.lowest(set)];
-      links.set(e, {least(of_voxel[v], other), greatest(of_voxel[v], other)});
-      seams.set(e, bits_as<WideBorder>(seam_of(loose, scene, segments.part, v, around, set)));
-      left ^= set;
-    }
-  });
-  return {{count, scene.voxels.size_m, colored, of_voxel, bulk, whole}, {links, seams}};
+  const Atoms atoms{count, scene.voxels.size_m, colored, of_voxel, bulk, whole};
+  return {atoms, measure_contacts(for_contacts, loose, root, partners, link_count, atoms, segments.part,
+                                  scene.regions.of_patch)};
 }
 
 Span<u32> join_flat_atoms(Arena& arena, const Atoms& atoms, const Contacts& contacts) {

@@ -36,6 +36,7 @@ struct Bulk {
 /// Sums over the pairs of neighbouring voxels between two clusters. They are added two at a time, as a
 /// WideBorder, so those that may wrap stand second, where they carry into nothing.
 struct Seam {
+  using Word = u32;
   u32 pairs;
   i32 convexity;
   u32 in_one_piece, place_x;
@@ -67,7 +68,7 @@ struct Atoms {
   View<Whole> whole;
 };
 
-/// Where the atoms of an object touch. A pair may have several links.
+/// Where the atoms of an object touch. A pair that is bridged both ways has two links.
 struct Contacts {
   View<Link> links;
   Span<WideBorder> seams;
