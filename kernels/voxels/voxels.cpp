@@ -226,8 +226,8 @@ Voxels voxelize(Arena& arena, const Points& points, const Survey& survey, double
     const u32 place = of_point[i];
     if (place == kNone) return;
     const u32 voxel = bricks.voxel_at(place >> 6, place & 63);
-    of_point.set(i, voxel);
     add(voxel, PointSums::of(inside[i], points.color(i)));
+    of_point.set(i, voxel);
   });
 
   const auto size = static_cast<float>(size_m);
