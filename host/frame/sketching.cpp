@@ -79,7 +79,7 @@ Sketcher::Sketcher(Backend& holder, Backend& cpu, const CloudView& cloud)
       cpu_(cpu),
       cloud_(cloud),
       most_(static_cast<u32>(least<std::size_t>(cloud.size, kLargestSample))) {
-  for (double count = kFirstSample; !draw(count) && 2 * count_ < most_;) count *= kSampleGrowth;
+  for (double growth = draw(kFirstSample); growth > 1 && 2 * count_ < most_;) growth = draw(growth * count_);
 }
 
 bool Sketcher::refine(double voxel) {
@@ -97,13 +97,13 @@ Sketch Sketcher::another(double factor) const {
   return sketch;
 }
 
-bool Sketcher::draw(double count) {
+double Sketcher::draw(double count) {
   count_ = static_cast<u32>(least<double>(count, most_));
   first_ = {};
   points_ = holder_.sample(cloud_, count_);
   // Scanners write a missing return as (0, 0, 0).
   std::erase_if(points_, [](Vec3d p) { return !within(p, Placement::kFarthestM) || dot(p, p) == 0; });
-  if (points_.empty()) return false;
+  if (points_.empty()) return kSampleGrowth;
   drop_strays(points_);
   const auto [middle, box] = middle_and_box(points_);
   first_ = {.middle = middle,
@@ -111,7 +111,7 @@ bool Sketcher::draw(double count) {
             .from_camera = std::ranges::all_of(points_, is_before_camera)};
   const double wanted = static_cast<double>(points_.size()) / kPointsPerVoxel;
   double voxel = std::sqrt(2 * (box.x * box.y + box.y * box.z + box.z * box.x) / wanted);
-  if (points_.size() < kLeastPoints || voxel < 1 / Placement::kFarthestM) return false;
+  if (points_.size() < kLeastPoints || voxel < 1 / Placement::kFarthestM) return kSampleGrowth;
 
   for (Vec3d& point : points_) point = point - middle;
   auto& found = first_.surfels = surfels(voxel);
@@ -129,8 +129,10 @@ bool Sketcher::draw(double count) {
   const auto flat = static_cast<double>(std::ranges::count_if(found, &Surfel::flat));
   const double thickness = std::min({box.x, box.y, box.z});
   const bool sheet = thickness < voxel * std::sqrt(static_cast<double>(count_) / most_);  // in any sample
-  return flat > kLeastFlatShare * static_cast<double>(found.size()) &&
-         (sheet || thickness > kLeastVoxelsAcross * voxel);
+  if (flat <= kLeastFlatShare * static_cast<double>(found.size())) return kSampleGrowth;
+  if (sheet || thickness > kLeastVoxelsAcross * voxel) return 1;
+  const double finer = kLeastVoxelsAcross * voxel / thickness;
+  return least(kLeastGrowth * finer * finer, kSampleGrowth);
 }
 
 std::vector<Surfel> Sketcher::surfels(double voxel) const {

@@ -19,8 +19,8 @@ class Sketcher {
   Sketch another(double factor) const;
 
  private:
-  /// Whether it shows enough detail.
-  bool draw(double count);
+  /// How many times as large the next sample should be; 1 if this one shows enough detail.
+  double draw(double count);
   std::vector<Surfel> surfels(double voxel) const;
 
   Backend& holder_;

@@ -120,7 +120,8 @@ LinkedAtoms find_atoms(Arena& arena, Arena& for_contacts, const Scene& scene, co
   const u32 voxels = scene.voxels.count;
   const Loose loose = gather_loose(scratch, scene, neighbours, normals, segments, colored);
   const View<u32> root = join_alike(scratch, loose, scene.patches.of_voxel);
-  const Ranges firsts = lay_out(scratch, voxels, [=] ROOMCUT_KERNEL(u32 v) { return loose.has(v) && root[v] == v; });
+  const Ranges firsts =
+      lay_out(scratch, voxels, [=] ROOMCUT_KERNEL(u32 v) { return loose.has(v) && root[v] == v; });
   const Partners partners = find_partners(scratch, loose, root);
   u32 count = 0;
   fetch(device, firsts.total(), &count);

@@ -66,8 +66,8 @@ Partners find_partners(Arena& arena, const Loose& loose, View<u32> root) {
           })};
 }
 
-Contacts measure_contacts(Arena& arena, const Loose& loose, View<u32> root, const Partners& partners, u32 count,
-                          const Atoms& atoms, View<u32> piece, View<u32> region) {
+Contacts measure_contacts(Arena& arena, const Loose& loose, View<u32> root, const Partners& partners,
+                          u32 count, const Atoms& atoms, View<u32> piece, View<u32> region) {
   Device& device = arena.device();
   const auto links = arena.make<Link>(count);
   const auto seams = arena.filled<Seam>(count);

@@ -4,8 +4,8 @@
 
 namespace roomcut::ROOMCUT_TARGET {
 
-/// An atom links to the later atoms of its object that it touches, and to those at the far ends of its bridges,
-/// which may not lead back. Here an atom is named by its first voxel.
+/// An atom links to the later atoms of its object that it touches, and to those at the far ends of its
+/// bridges, which may not lead back. Here an atom is named by its first voxel.
 struct Partners {
   View<u32> linked;  ///< the set of each voxel's neighbours that are in such atoms
   Ranges rows;       ///< of each atom, in `met`
@@ -24,7 +24,7 @@ struct Partners {
 Partners find_partners(Arena& arena, const Loose& loose, View<u32> root);
 
 /// `count` is the total of the partners' links, and `piece` each patch's part before the atoms.
-Contacts measure_contacts(Arena& arena, const Loose& loose, View<u32> root, const Partners& partners, u32 count,
-                          const Atoms& atoms, View<u32> piece, View<u32> region);
+Contacts measure_contacts(Arena& arena, const Loose& loose, View<u32> root, const Partners& partners,
+                          u32 count, const Atoms& atoms, View<u32> piece, View<u32> region);
 
 }  // namespace roomcut::ROOMCUT_TARGET

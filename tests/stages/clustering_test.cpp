@@ -95,6 +95,29 @@ TEST_F(Clustering, ContractionMergesAndSumsAsASequentialGreedySearchDoes) {
   }
 }
 
+/// Every edge would do, and the longest is the most promising.
+struct Hasty : LongBorders {
+  static constexpr u32 kHastyRounds = 1;
+
+  ROOMCUT_KERNEL static float promise(Border border) { return static_cast<float>(border.length); }
+  ROOMCUT_KERNEL static float score(Shape /*heavy*/, Shape /*light*/, Border border) {
+    return static_cast<float>(border.closed);
+  }
+};
+
+TEST_F(Clustering, AHastyRoundAsksOnlyAboutEachClustersMostPromisingEdge) {
+  // 0 would score best with 5, and 1 is refused by its favourite, 3.
+  const auto links = upload_links(arena, {{0, 5}, {0, 6}, {1, 3}, {1, 4}});
+  const auto borders = arena.upload(std::vector<Border>{{1, 9}, {5, 1}, {5, 0}, {1, 9}});
+  const auto after = [&](u32 rounds) {
+    const auto root = make_indices(arena, 7);
+    contract(arena, links, borders, root, rounds, Hasty{});
+    return get(root);
+  };
+  EXPECT_EQ(after(1), (std::vector<u32>{6, 1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(after(2), (std::vector<u32>{6, 4, 2, 3, 4, 6, 6}));
+}
+
 TEST_F(Clustering, AChainWithRisingScoresContractsInFewRounds) {
   constexpr u32 kNodes = 2000;
   std::vector<Border> borders(kNodes - 1);

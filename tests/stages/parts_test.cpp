@@ -55,6 +55,7 @@ TEST_F(Parts, SeamsCountEveryPairOfNeighboursBetweenTwoAtoms) {
     found[{links[e].a, links[e].b}] += bits_as<Seam>(seams[e]).pairs;
   EXPECT_GT(expected.size(), atoms.count);
   EXPECT_EQ(found, expected);
+  EXPECT_EQ(links.size(), expected.size());
   const auto bulk = get(atoms.bulk);
   for (u32 a = 0; a < atoms.count; ++a) EXPECT_EQ(bulk[a].moments.count, std::ranges::count(atom, a));
 }
