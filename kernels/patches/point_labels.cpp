@@ -33,24 +33,49 @@ struct Claim {
   ROOMCUT_HD float misfit(Vec3 point) const {
     return squared(height(point)) - bonus_m2 + kCentreWeight * squared(point - centre);
   }
-  /// What a point's tone adds to this misfit, less what it adds to the other's.
-  ROOMCUT_HD float tone_lead(Vec3 point_tone, const Claim& other) const {
-    return tone_weight * other.tone_weight * dot(other.tone - tone, point_tone * 2 - tone - other.tone);
+};
+
+/// A function of a vector.
+struct Linear {
+  Vec3 slope;
+  float offset;
+
+  ROOMCUT_HD float at(Vec3 vector) const { return dot(slope, vector) + offset; }
+};
+
+/// What a point's tone adds to one claim's misfit, less what it adds to the other's.
+ROOMCUT_HD Linear tone_lead(const Claim& one, const Claim& other) {
+  const Vec3 apart = (other.tone - one.tone) * (one.tone_weight * other.tone_weight);
+  return {apart * 2, -dot(apart, one.tone + other.tone)};
+}
+
+/// The claim of a voxel, and the best one beside it that is of another part. The functions are of a point's
+/// steps in the voxel, but for the last.
+struct Contest {
+  Linear own_height, rival_height, other_lead, lead_of_tone;
+  Array<Verdict, 2> verdicts;
+
+  ROOMCUT_HD static Contest between(const Claim& own, const Claim& rival, Vec3 corner, float step_m) {
+    const float lead = rival.bonus_m2 - own.bonus_m2 +
+                       kCentreWeight * (squared(corner - own.centre) - squared(corner - rival.centre));
+    return {{own.normal * step_m, own.height(corner)},
+            {rival.normal * step_m, rival.height(corner)},
+            {(rival.centre - own.centre) * (2 * kCentreWeight * step_m), lead},
+            tone_lead(own, rival),
+            {{own.verdict, rival.verdict}}};
+  }
+  /// The own misfit less the rival's.
+  ROOMCUT_HD float lead(Vec3 steps) const {
+    return squared(own_height.at(steps)) - squared(rival_height.at(steps)) + other_lead.at(steps);
   }
 };
 
-/// The claim of a voxel, and the best one beside it that is of another part.
-struct Contest {
-  u32 own, rival;
-  Vec3 corner;
-};
-
-/// The verdict of a contested voxel has this structure, and the voxel's number for its part.
+/// The verdict of a contested voxel has this structure, and its contest's number for its part.
 constexpr u32 kContested = 255;
 
 struct Outcomes {
   View<Verdict> verdict;  ///< of each voxel, and then of the points that are in none
-  View<Contest> contest;
+  View<Contest> contest;  ///< most of it is never touched
 };
 
 /// Patches and atoms in one range of numbers, by which parts are named too.
@@ -142,27 +167,35 @@ Outcomes judge_voxels(Arena& arena, const Scene& scene, const Neighbours& neighb
     part_of_voxel.set(v, claims[own].verdict.part);
     verdict.set(v, claims[own].verdict);
   });
-  device.for_each(holder.count(), [=] ROOMCUT_KERNEL(u32 v) {
+  const auto rival_of = scratch.make<u32>(scene.voxels.count);
+  const float size_m = scene.voxels.size_m;
+  const Ranges contests = lay_out(scratch, holder.count(), [=] ROOMCUT_KERNEL(u32 v) {
     const u32 own = holder[v];
-    if ((own < part.count() && on_border[own] == 0) || first_voxel[holders.part(own)] == v) return;
+    if ((own < part.count() && on_border[own] == 0) || first_voxel[holders.part(own)] == v) return false;
     const Claim& claim = claims[own];
     u32 left = neighbours.those(v, [&](u32 other) {
       return (u32{part_of_voxel[other] != claim.verdict.part} & u32{part_of_voxel[other] != 0}) != 0;
     });
-    if (left == 0) return;
+    if (left == 0) return false;
     const Vec3 at = scene.voxels.position[v];
     const Vec3 tone = holders.assembly.atoms.colored ? tone_of(scene.voxels.color[v].as<float>()) : Vec3{};
     u64 best = ~u64{0};
     for (; left != 0; left &= left - 1) {
       const u32 rival = holder[neighbours.first_of(v, left)];
-      best =
-          least(best, pack(ordered(claims[rival].misfit(at) + claims[rival].tone_lead(tone, claim)), rival));
+      best = least(best,
+                   pack(ordered(claims[rival].misfit(at) + tone_lead(claims[rival], claim).at(tone)), rival));
     }
-    const float size_m = scene.voxels.size_m;
-    if (fabsf(claims[low_of(best)].height(at)) > kRivalReachVoxels * size_m) return;
-    verdict.set(v, {static_cast<i32>(v), 0, kContested});
-    contest.set(v, {own, low_of(best), floor_to_int(at * (1 / size_m)).as<float>() * size_m});
+    rival_of.set(v, low_of(best));
+    return fabsf(claims[low_of(best)].height(at)) <= kRivalReachVoxels * size_m;
   });
+  const auto is_contested = [=] ROOMCUT_KERNEL(u32 v) { return contests.size(v) != 0; };
+  const auto open = [=] ROOMCUT_KERNEL(u32 v) {
+    const Vec3 corner = floor_to_int(scene.voxels.position[v] * (1 / size_m)).as<float>() * size_m;
+    verdict.set(v, {static_cast<i32>(contests.begin(v)), 0, kContested});
+    contest.set(contests.begin(v),
+                Contest::between(claims[holder[v]], claims[rival_of[v]], corner, size_m / kStepsPerVoxel));
+  };
+  device.for_each(holder.count(), where(is_contested, open));
   return {verdict, contest};
 }
 
@@ -180,13 +213,12 @@ View<LabelCounts> label_points(Arena& arena, const Points& points, const Scene& 
   const bool colored = assembly.atoms.colored;
   const auto voxel_of = scene.voxels.of_point;
   const auto steps = scene.voxels.steps;
-  const float step_m = scene.voxels.size_m / kStepsPerVoxel;
   const auto write = [=] ROOMCUT_KERNEL(u32 i, Verdict verdict) {
     labels.part.set(i, verdict.part);
     labels.object.set(i, verdict.object);
     labels.structure.set(i, static_cast<u8>(verdict.structure));
   };
-  // It leaves a contested point's voxel and steps as they were.
+  // It leaves a contested point its contest and its steps as labels.
   const auto is_contested = [=] ROOMCUT_KERNEL(u32 i) {
     Verdict verdict = outcomes.verdict[least(voxel_of[i], outcomes.contest.count())];
     const bool contested = verdict.structure == kContested;
@@ -195,14 +227,12 @@ View<LabelCounts> label_points(Arena& arena, const Points& points, const Scene& 
     return contested;
   };
   const auto decide = [=] ROOMCUT_KERNEL(u32 i) {
-    const Contest& contest = outcomes.contest[voxel_of[i]];
-    const auto inside = Triple<u32>{steps[i] & 255, steps[i] >> 8 & 255, steps[i] >> 16 & 255}.as<i32>();
-    const Vec3 point = contest.corner + inside.as<float>() * step_m;
-    const Claim &own = claims[contest.own], &rival = claims[contest.rival];
-    float lead = own.misfit(point) - rival.misfit(point);
-    if (colored && own.tone_weight * rival.tone_weight > 0)
-      lead += own.tone_lead(tone_of(points.color(i).as<float>()), rival);
-    write(i, claims[contest.own ^ ((contest.own ^ contest.rival) & (0U - u32{lead > 0}))].verdict);
+    const Contest& contest = outcomes.contest[labels.part[i]];
+    const auto packed = static_cast<u32>(labels.object[i]);
+    const auto inside = Triple<u32>{packed & 255, packed >> 8 & 255, packed >> 16 & 255}.as<i32>();
+    float lead = contest.lead(inside.as<float>());
+    if (colored) lead += contest.lead_of_tone.at(tone_of(points.color(i).as<float>()));
+    write(i, contest.verdicts[u32{lead > 0}]);
   };
   arena.device().for_each(points.count, where(is_contested, decide));
   return counts;
