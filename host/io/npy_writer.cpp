@@ -52,9 +52,10 @@ void write_npy_array(OutputFile& file, const Shape& shape, std::string_view type
   file.write_at(header.size(), values);
 }
 
-std::vector<std::string> write_npy(OutputFile& file, const Labelled& scan, ThreadPool& /*pool*/) {
-  // Nearly all of the time is the system's, which lets one thread at a time write to a file.
-  ThreadPool pool(1);
+std::vector<std::string> write_npy(OutputFile& file, const Labelled& scan, ThreadPool& offered) {
+  // Most of the time is the system's, which lets one thread at a time write to a file. A second packs
+  // meanwhile.
+  ThreadPool pool(std::min(2U, offered.threads()));
   const Labels& labels = scan.labels;
   write_npy_labels(file, {scan.size()}, labels.part.data(), labels.object.data(), labels.structure.data(),
                    pool);
