@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstring>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "host/cpu/memory_pool.hpp"
@@ -34,9 +35,20 @@ struct Memory {
   static T add(T* at, T value) {
     return std::atomic_ref(*at).fetch_add(value, kRelaxed);
   }
+  /// Each atomic add takes about 30 cycles, so many words are added under a lock, which is a value in the first.
+  /// That word holds a count or a sum of small numbers, and never comes near this value by itself.
   template <class T, u32 kWords>
   static void add_words(T* at, const Array<T, kWords>& words) {
-    for (u32 w = 0; w < kWords; ++w) add(at + w, words[w]);
+    if constexpr (sizeof(T) == sizeof(u64) && kWords > 2) {
+      constexpr T kTaken = 0x9E3779B9FFFFFFFF;
+      const std::atomic_ref first(*at);
+      T held = kTaken;
+      while ((held = first.exchange(kTaken, std::memory_order_acquire)) == kTaken) std::this_thread::yield();
+      for (u32 w = 1; w < kWords; ++w) at[w] += words[w];
+      first.store(held + words[0], std::memory_order_release);
+    } else {
+      for (u32 w = 0; w < kWords; ++w) add(at + w, words[w]);
+    }
   }
   template <class T>
   static T cas(T* at, T expected, T value) {
