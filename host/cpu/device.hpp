@@ -35,8 +35,8 @@ struct Memory {
   static T add(T* at, T value) {
     return std::atomic_ref(*at).fetch_add(value, kRelaxed);
   }
-  /// Each atomic add takes about 30 cycles, so many words are added under a lock, which is a value in the first.
-  /// That word holds a count or a sum of small numbers, and never comes near this value by itself.
+  /// Each atomic add takes about 30 cycles, so many words are added under a lock, which is a value in the
+  /// first. That word holds a count or a sum of small numbers, and never comes near this value by itself.
   template <class T, u32 kWords>
   static void add_words(T* at, const Array<T, kWords>& words) {
     if constexpr (sizeof(T) == sizeof(u64) && kWords > 2) {

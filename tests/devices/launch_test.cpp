@@ -123,6 +123,18 @@ TEST_F(Launch, SumsAddToWhatTheTotalsHold) {
   }
 }
 
+void tally_atomically(Device& device, u32 count, Span<Tally> totals) {
+  device.for_each(count, [=] ROOMCUT_KERNEL(u32 i) { totals.atomic_sum(i % 2, {-1, i, 0}); });
+}
+
+TEST_F(Launch, WideAtomicSumsLoseNothingWhenAllMeet) {
+  constexpr i64 kHalf = 50'000;
+  const auto totals = arena.filled<Tally>(2, {0, 0, 9});
+  tally_atomically(device, 2 * kHalf, totals);
+  const std::vector<Tally> expected{{-kHalf, kHalf * (kHalf - 1), 9}, {-kHalf, kHalf * kHalf, 9}};
+  EXPECT_EQ(download(device, totals), expected);
+}
+
 template <class T>
 void fold_atomically(Device& device, View<T> values, Span<T> results) {
   device.for_each(values.count(), [=] ROOMCUT_KERNEL(u32 i) {
