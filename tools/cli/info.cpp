@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <vector>
 
 #include "host/batch/json.hpp"
+#include "host/cpu/thread_pool.hpp"
 #include "host/view/position.hpp"
 #include "roomcut/roomcut.hpp"
 #include "tools/cli/calls.hpp"
@@ -26,26 +28,50 @@ struct Summary {
   Inspection inspection;
 };
 
-Summary summarize(const CloudView& cloud, const Inspection& inspection) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+/// Of some valid points. Its sums are whole numbers, so the order of adding changes nothing.
+struct Tally {
+  static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+  std::size_t points = 0;
   Triple min{kInfinity, kInfinity, kInfinity};
   Triple max{-kInfinity, -kInfinity, -kInfinity};
-  Triple color{};
-  std::size_t valid = 0;
-  for (std::size_t i = 0; i < cloud.size; ++i) {
-    const auto position = valid_position(cloud, i);
-    if (!position) continue;
-    ++valid;
+  std::array<std::size_t, 3> color{};
+
+  void add(const Tally& other) {
+    points += other.points;
     for (std::size_t k = 0; k < 3; ++k) {
-      min[k] = std::min(min[k], (*position)[k]);
-      max[k] = std::max(max[k], (*position)[k]);
-      if (cloud.rgb != nullptr) color[k] += cloud.rgb[i * cloud.rgb_stride + k];
+      min[k] = std::min(min[k], other.min[k]);
+      max[k] = std::max(max[k], other.max[k]);
+      color[k] += other.color[k];
     }
   }
-  if (valid == 0) return {cloud.size, 0, {}, {}, {}, inspection};
-  for (double& channel : color) channel /= valid;
+};
+
+Tally tally_of(const CloudView& cloud, std::size_t begin, std::size_t end) {
+  Tally tally;
+  for (std::size_t i = begin; i < end; ++i) {
+    const auto position = valid_position(cloud, i);
+    if (!position) continue;
+    Tally point{1, *position, *position};
+    if (cloud.rgb != nullptr) std::copy_n(cloud.rgb + i * cloud.rgb_stride, 3, point.color.begin());
+    tally.add(point);
+  }
+  return tally;
+}
+
+Summary summarize(const CloudView& cloud, const Inspection& inspection, unsigned threads) {
+  constexpr std::size_t kBlockPoints = 1 << 16;
+  std::vector<Tally> blocks((cloud.size + kBlockPoints - 1) / kBlockPoints);
+  ThreadPool(threads).run(blocks.size(), [&](std::size_t i) {
+    blocks[i] = tally_of(cloud, i * kBlockPoints, std::min(cloud.size, (i + 1) * kBlockPoints));
+  });
+  Tally all;
+  for (const Tally& block : blocks) all.add(block);
+  if (all.points == 0) return {cloud.size, 0, {}, {}, {}, inspection};
+  Triple color{};
+  for (std::size_t k = 0; k < 3; ++k) color[k] = static_cast<double>(all.color[k]) / all.points;
   const auto mean_color = cloud.rgb != nullptr ? std::optional(color) : std::nullopt;
-  return {cloud.size, valid, min, max, mean_color, inspection};
+  return {cloud.size, all.points, all.min, all.max, mean_color, inspection};
 }
 
 void print_json(const Path& path, const Summary& summary) {
@@ -108,7 +134,7 @@ ExitStatus info(const InfoCall& call) {
   Engine engine(call.engine);
   const Cloud cloud = read_cloud(*call.scan, call.engine.threads);
   const Summary summary = io::in_place(call.scan->native(), [&] {
-    return summarize(cloud.view(), engine.inspect(cloud.view(), call.options));
+    return summarize(cloud.view(), engine.inspect(cloud.view(), call.options), call.engine.threads);
   });
   (call.json ? print_json : print_table)(*call.scan, summary);
   return kSuccess;
