@@ -111,6 +111,9 @@ TEST_F(ShippedModel, RefusesABatchThatItCannotTake) {
 }
 
 TEST_F(ShippedModel, WorksInAForkedChild) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "the thread sanitizer lets no forked child start threads";
+#endif
   network = Network({.model = {}, .threads = 2});
   const Bytes rgb = clip(1);
   const Floats expected = run(&Network::run_photos, rgb);

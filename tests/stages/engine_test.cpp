@@ -73,6 +73,9 @@ TEST_F(EngineTest, SeveralEnginesWorkAtOnce) {
 }
 
 TEST_F(EngineTest, AWarmEngineWorksInAForkedChildAndInItsParent) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "the thread sanitizer lets no forked child start threads";
+#endif
   constexpr unsigned kPatienceS = 60;
   Engine engine = cpu_engine(3);
   engine.segment(room.view());
