@@ -24,13 +24,16 @@ struct Neighbourhood {
 /// In pieces, which threads fill and read apart.
 using Neighbourhoods = std::vector<std::vector<Neighbourhood>>;
 
+/// A label for each point of the cloud, several times.
+using Labellings = std::span<const u32* const>;
+
 /// A float holds the square of any distance within this.
 constexpr double kFarthest = 1e18;
 
 /// Those of `points` whose nearest others among them have, in some labelling, a label that is not their own.
 /// They must lie within kFarthest. It is exact to a float's precision of those distances, at any density and
 /// on any number of threads.
-Neighbourhoods find_borders(const CloudView& cloud, Buffer<u32> points,
-                            std::span<const u32* const> labellings, on_cpu::Device& device);
+Neighbourhoods find_borders(const CloudView& cloud, Buffer<u32> points, Labellings labellings,
+                            on_cpu::Device& device);
 
 }  // namespace roomcut::eval

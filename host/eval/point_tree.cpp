@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "host/cpu/curve.hpp"
 #include "host/eval/positions.hpp"
 
 namespace roomcut::eval {
@@ -39,8 +38,9 @@ PointTree::PointTree(const CloudView& cloud, Buffer<u32> points, on_cpu::Device&
 }
 
 void PointTree::sort_along_curve(const CloudView& cloud, on_cpu::Span<u64> keys) {
-  // Cells that hold a few points of a surface are fine enough, and each 8 bits cost the sort a pass.
-  const u32 bits = std::min<u32>(kCurveBits, std::bit_width(keys.count()) / 2 + 3);
+  // Cells that hold a few points of a surface are fine enough, and the sort takes a pass for each byte.
+  const u32 bytes = (3 * (std::bit_width(keys.count()) / 2) + 7) / 8;
+  const u32 bits = std::clamp<u32>(8 * bytes / 3, 2, kCurveBits);
   const Extent box = box_of(cloud, points_);
   const double cells = ((1 << bits) - 1) / std::max({box.size().x, box.size().y, box.size().z, 1e-300});
   // In batches, so that the keys are made in vectors.

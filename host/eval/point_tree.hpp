@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "host/cpu/curve.hpp"
 #include "kernels/core/device.hpp"
 #include "kernels/shapes/space.hpp"
 #include "roomcut/buffer.hpp"
@@ -15,6 +16,8 @@ class PointTree {
  public:
   /// The most points in a leaf.
   static constexpr u32 kLanes = 16;
+  /// A level for each bit of a key, and for each halving where keys are equal.
+  static constexpr std::size_t kMostDepth = 3 * kCurveBits + 32;
   template <class T>
   using Lanes = std::array<T, kLanes>;
 
@@ -38,15 +41,15 @@ class PointTree {
   u32 point(u32 i) const { return points_[i]; }
   static u32 sibling(u32 node) { return node % 2 == 1 ? node + 1 : node - 1; }
 
-  /// Floats from a near origin are as fine anywhere. The lanes past the leaf's end hold other points.
-  Places places(const Node& leaf, Vec3d origin) const {
+  /// Of the points from `first` on. Floats from a near origin are as fine anywhere.
+  Places places(u32 first, Vec3d origin) const {
     Places out;
     const auto place = [&](const auto& axes) {
 #pragma omp simd
       for (u32 lane = 0; lane < kLanes; ++lane) {
-        out.x[lane] = static_cast<float>((axes[0] + leaf.begin)[lane] - origin.x);
-        out.y[lane] = static_cast<float>((axes[1] + leaf.begin)[lane] - origin.y);
-        out.z[lane] = static_cast<float>((axes[2] + leaf.begin)[lane] - origin.z);
+        out.x[lane] = static_cast<float>((axes[0] + first)[lane] - origin.x);
+        out.y[lane] = static_cast<float>((axes[1] + first)[lane] - origin.y);
+        out.z[lane] = static_cast<float>((axes[2] + first)[lane] - origin.z);
       }
     };
     doubles_[0] != nullptr ? place(doubles_) : place(floats_);

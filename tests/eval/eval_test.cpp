@@ -7,6 +7,7 @@
 #include <numeric>
 #include <random>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 #include "host/eval/boxes.hpp"
@@ -134,12 +135,14 @@ TEST(Nearest, MissNoBorderBetweenLargeSegmentsEvenWhereDistancesTie) {
 }
 
 TEST(Nearest, AreThoseOfAFullSearchOnMapCoordinatesWithCopiesAndStrays) {
-  for (const auto& [size, stray_m] : {std::pair(1U, 0.0), {4, 0}, {17, 0}, {600, 0}, {600, 1e12}}) {
+  // A higher power crowds the points into a corner.
+  for (const auto& [size, stray_m, power] :
+       {std::tuple(1U, 0.0, 4), {4, 0, 4}, {17, 0, 4}, {600, 0, 4}, {600, 1e12, 4}, {1500, 0, 1}}) {
     std::minstd_rand random(size);
     std::vector<double> xyz(std::size_t{3} * size);
     for (std::size_t k = 0; k < xyz.size(); ++k)
       xyz[k] = k >= 60 && k % 30 < 3 ? xyz[k - 30]
-                                     : 5e6 + std::pow(std::generate_canonical<double, 53>(random), 4);
+                                     : 5e6 + std::pow(std::generate_canonical<double, 53>(random), power);
     xyz[0] += stray_m;
     Buffer<u32> points(size);
     std::iota(points.begin(), points.end(), 0);
