@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "host/eval/nearest.hpp"
-#include "host/eval/positions.hpp"
+#include "host/view/position.hpp"
 
 namespace roomcut::eval {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "kernels/core/vec3.hpp"
+#include "host/shapes/describe.hpp"
 
 namespace roomcut::eval {
 namespace {
@@ -16,13 +16,13 @@ constexpr double kThinnest = 1e-3;
 // One box grows by this share, so that no face of it lies in a face of the other and counts twice.
 constexpr double kGrowth = 1e-8;
 
-Vec3d vector_of(const Xyz& a) { return {a[0], a[1], a[2]}; }
+using shapes::to_vec;
 
 struct Solid {
-  Solid(const OrientedBox& box, Vec3d origin, double growth) : centre(vector_of(box.centre) - origin) {
+  Solid(const OrientedBox& box, Vec3d origin, double growth) : centre(to_vec(box.centre) - origin) {
     const double longest = std::ranges::max(box.size);
     for (u32 k = 0; k < 3; ++k) {
-      axis[k] = vector_of(box.axes[k]);
+      axis[k] = to_vec(box.axes[k]);
       half[k] = (std::max(box.size[k], kThinnest * longest) + (growth * longest)) / 2;
     }
   }
@@ -89,7 +89,7 @@ std::vector<Match> match_boxes(const std::vector<OrientedBox>& predicted,
     const double x = truth[t].centre[0];
     for (auto next = by_x.lower_bound(x - reach); next != by_x.end() && next->first <= x + reach; ++next) {
       const OrientedBox& box = predicted[next->second];
-      const Vec3d apart = vector_of(box.centre) - vector_of(truth[t].centre);
+      const Vec3d apart = to_vec(box.centre) - to_vec(truth[t].centre);
       if (std::sqrt(dot(apart, apart)) > std::min(reach, radius(box))) continue;
       if (const double iou = box_iou(box, truth[t]); iou >= kLeastIou)
         matches.push_back({iou, next->second, t});
@@ -137,8 +137,8 @@ bool is_among(const Triplet& one, const std::vector<std::vector<std::size_t>>& p
 }  // namespace
 
 double box_iou(const OrientedBox& a, const OrientedBox& b) {
-  const Solid first(a, vector_of(a.centre), 0);
-  const Solid second(b, vector_of(a.centre), kGrowth);
+  const Solid first(a, to_vec(a.centre), 0);
+  const Solid second(b, to_vec(a.centre), kGrowth);
   if (first.volume() == 0 || second.volume() == 0) return a.size == b.size && a.centre == b.centre ? 1 : 0;
   const double shared = first.pyramids_in(second) + second.pyramids_in(first);
   return shared / (first.volume() + Solid(b, {}, 0).volume() - shared);

@@ -5,9 +5,9 @@
 #include "host/cpu/thread_pool.hpp"
 #include "host/eval/labelling.hpp"
 #include "host/eval/masks.hpp"
-#include "host/eval/positions.hpp"
 #include "host/eval/scorer.hpp"
 #include "host/io/failure.hpp"
+#include "host/view/position.hpp"
 #include "roomcut/truth.hpp"
 
 namespace roomcut {

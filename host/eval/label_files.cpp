@@ -83,18 +83,10 @@ std::size_t visit_npy(std::string_view file, const std::shared_ptr<const void>& 
     io::refuse("the array's shape is ({}); save labels as (N) or (H, W)",
                fmt::format("{}", fmt::join(header.shape, ", ")));
   }
-  std::size_t count = 1;
-  for (const std::size_t length : lengths) {
-    io::check_point_count(length);  // before the product can wrap around
-    io::check_point_count(count *= length);
-  }
+  const std::size_t count = io::count_labels(header, file);
   const std::size_t stride = header.item.stride;
-  const std::string_view body = file.substr(header.bytes);
-  if (stride == 0) io::refuse("the array's items are empty; save it again");
-  if (body.size() / stride < count) io::refuse_cut_short(count, "labels", body.size() / stride);
-  io::check_nothing_follows(count, "labels", body.substr(count * stride));
   const io::Field& stored = header.item.fields[field];
-  const auto* const first = reinterpret_cast<const std::byte*>(body.data()) + stored.offset;
+  const auto* const first = reinterpret_cast<const std::byte*>(file.data()) + header.bytes + stored.offset;
   if (lengths.size() == 2 && header.fortran_order && count != 0) {
     for (std::size_t row = 0; row < lengths[0]; ++row)
       visit({first + (row * stride), lengths[1], lengths[0] * stride, stored.type, header.big_endian});

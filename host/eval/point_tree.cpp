@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "host/eval/positions.hpp"
+#include "host/view/position.hpp"
 
 namespace roomcut::eval {
 namespace {

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "host/io/scalar.hpp"
 #include "host/pipelines/measure.hpp"
 #include "host/shapes/describe.hpp"
 #include "roomcut/engine.hpp"

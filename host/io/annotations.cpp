@@ -4,6 +4,7 @@
 
 #include "host/io/blocks.hpp"
 #include "host/io/failure.hpp"
+#include "host/io/label_column.hpp"
 #include "host/io/ply_header.hpp"
 #include "host/io/records.hpp"
 #include "host/io/words.hpp"
@@ -35,14 +36,7 @@ std::uint8_t structure_of(std::string_view name) {
 template <class T>
 Buffer<T> column_of(const Table& points, const Field& field) {
   Buffer<T> column(points.rows);
-  for (std::size_t row = 0; row < points.rows; ++row) {
-    const double value = points.number(row, field);
-    if (!(value >= 0 && value <= std::numeric_limits<T>::max()) || value != std::floor(value)) {
-      refuse("point {} has {} as its {}, which is no label; correct or remove the field", grouped(row + 1),
-             value, field.name);
-    }
-    column[row] = static_cast<T>(value);
-  }
+  copy_labels(points, field, 0, points.rows, 0, column.data());
   return column;
 }
 

@@ -20,6 +20,9 @@ inline constexpr std::array<Names, 3> kNormalSpellings{
     kNormalNames, Names{"normal_x", "normal_y", "normal_z"}, Names{"normalx", "normaly", "normalz"}};
 constexpr std::string_view kIntensityName = "intensity";
 
+/// The element in which a text file's columns of words are kept, a record for each point.
+constexpr std::string_view kWordsElement = "vertex_text";
+
 /// What a LAS file says of itself, for a LAS output to repeat.
 struct LasOrigin;
 

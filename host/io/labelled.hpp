@@ -6,17 +6,14 @@
 #include <vector>
 
 #include "host/io/cloud_data.hpp"
+#include "host/io/label_spans.hpp"
 #include "host/io/output_file.hpp"
-#include "roomcut/labels.hpp"
 
 namespace roomcut::io {
 
-/// The element in which a text file's columns of words are kept, a record for each point.
-constexpr std::string_view kWordsElement = "vertex_text";
-
 struct Labelled {
   const Contents& contents;
-  const Labels& labels;
+  LabelSpans labels;
   const std::uint8_t* rgb = nullptr;  ///< as in a CloudView
   std::size_t rgb_stride = 0;
 

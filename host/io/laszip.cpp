@@ -2,10 +2,9 @@
 
 #include <dlfcn.h>
 
-#include <optional>
-
 #include "host/io/failure.hpp"
 #include "host/io/las_fields.hpp"
+#include "host/io/laszip_streams.hpp"
 
 #ifdef ROOMCUT_LASZIP_FOLDER
 #include <laszip/laszip_api.h>
@@ -53,79 +52,6 @@ const Api& api() {
   static const Api functions;
   return functions;
 }
-
-class Source : public std::streambuf {
- public:
-  /// Takes other bytes, and keeps its position.
-  void show(std::string_view bytes) {
-    char* const start = const_cast<char*>(bytes.data());
-    setg(start, start + position(), start + bytes.size());
-  }
-  std::size_t position() const { return gptr() - eback(); }
-
-  /// A chunk is a plain record and then a coded stream, and only the record is read in blocks. From now on,
-  /// reading one fails if kImpossibleStart follows.
-  void guard_chunks(std::size_t record_bytes) { record_bytes_ = record_bytes; }
-
- protected:
-  std::streamsize xsgetn(char* out, std::streamsize count) override {
-    if (gptr() != run_end_) run_start_ = gptr();
-    const std::streamsize read = std::streambuf::xsgetn(out, count);
-    run_end_ = gptr();
-    const bool ends_record = static_cast<std::size_t>(run_end_ - run_start_) == record_bytes_;
-    return ends_record && std::string_view(gptr(), egptr()).starts_with(kImpossibleStart) ? 0 : read;
-  }
-  pos_type seekoff(off_type offset, std::ios::seekdir from, std::ios::openmode mode) override {
-    const char* const base = from == std::ios::beg ? eback() : from == std::ios::cur ? gptr() : egptr();
-    return seekpos((base - eback()) + offset, mode);
-  }
-  pos_type seekpos(pos_type to, std::ios::openmode /*mode*/) override {
-    if (to < 0 || to > egptr() - eback()) return {-1};
-    setg(eback(), eback() + off_type(to), egptr());
-    run_end_ = nullptr;
-    return to;
-  }
-
- private:
-  std::size_t record_bytes_ = SIZE_MAX;
-  const char* run_start_ = nullptr;  // of the blocks that were last read one behind the other
-  const char* run_end_ = nullptr;
-};
-
-/// LASzip writes the place of the chunk table, then the chunks. On closing it seeks back to correct that
-/// place, seeks to the end, and writes the table.
-class Sink : public std::streambuf {
- public:
-  std::string chunks;
-  std::string table;
-  std::optional<std::size_t> pretended_position;
-
- protected:
-  std::streamsize xsputn(const char* bytes, std::streamsize count) override {
-    try {
-      (closing_ ? table : chunks).append(bytes, count);
-    } catch (const std::bad_alloc&) {  // must not pass through the library's own C++ runtime
-      return 0;
-    }
-    return count;
-  }
-  int_type overflow(int_type letter) override {
-    const char byte = traits_type::to_char_type(letter);
-    return xsputn(&byte, 1) == 1 ? letter : traits_type::eof();
-  }
-  pos_type seekoff(off_type /*offset*/, std::ios::seekdir /*from*/, std::ios::openmode /*mode*/) override {
-    return closing_ ? position_ : pos_type(pretended_position.value_or(chunks.size()));
-  }
-  pos_type seekpos(pos_type to, std::ios::openmode /*mode*/) override {
-    closing_ = true;
-    table.clear();
-    return position_ = to;
-  }
-
- private:
-  bool closing_ = false;
-  pos_type position_;
-};
 
 /// A reader or a writer. Its stream must outlive it.
 class Coder {
@@ -236,7 +162,7 @@ std::string laszip_description(const LasHeader& header) {
 std::size_t decompress_records(std::string_view head, std::string_view file, const LasHeader& header,
                                std::size_t begin, std::size_t end, std::byte* out) {
   const PointFormat format = point_format(header.format);
-  Source source;
+  LaszipSource source;
   source.show(head);
   std::istream stream(&source);
   const Coder coder("the compressed points are damaged (LASzip: {}); copy or export the scan again");
@@ -257,7 +183,7 @@ std::size_t decompress_records(std::string_view head, std::string_view file, con
 
 std::string compress_chunk(const LasHeader& header, std::span<const std::byte> records) {
   const PointFormat format = point_format(header.format);
-  Sink sink;
+  LaszipSink sink;
   std::ostream stream(&sink);
   const Compressor coder(header, kLazChunkPoints);
   coder.open(stream);
@@ -276,7 +202,7 @@ std::string compress_chunk(const LasHeader& header, std::span<const std::byte> r
 std::string compress_chunk_table(std::span<const std::size_t> sizes) {
   LasHeader smallest;
   smallest.record_bytes = point_format(smallest.format).bytes;
-  Sink sink;
+  LaszipSink sink;
   std::size_t& position = sink.pretended_position.emplace(sizeof(std::uint64_t));
   std::ostream stream(&sink);
   const Compressor coder(smallest, 1);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "host/io/cloud_data.hpp"
 #include "host/io/failure.hpp"
 #include "host/io/limits.hpp"
 #include "host/io/records.hpp"
@@ -157,6 +158,24 @@ NpyHeader parse_npy_header(std::string_view file) {
   NpyHeader header = DictionaryParser(text.substr(begin, length)).parse();
   header.bytes = begin + length;
   return header;
+}
+
+std::size_t count_items(std::span<const std::size_t> lengths) {
+  std::size_t count = 1;
+  for (const std::size_t length : lengths) {
+    check_point_count(length);  // before the product can wrap around
+    check_point_count(count *= length);
+  }
+  return count;
+}
+
+std::size_t count_labels(const NpyHeader& header, std::string_view file) {
+  Table items = header.item;
+  items.rows = count_items(header.shape);
+  if (items.stride == 0) refuse("the array's items are empty; save it again");
+  const std::string_view body = file.substr(header.bytes);
+  check_nothing_follows(items.rows, "labels", body.substr(measure_records(items, body.size(), "labels")));
+  return items.rows;
 }
 
 }  // namespace roomcut::io

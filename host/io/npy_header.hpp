@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -21,5 +22,11 @@ struct NpyHeader {
 
 /// The header is a Python literal. It is parsed, never evaluated, and arrays of objects are refused.
 NpyHeader parse_npy_header(std::string_view file);
+
+/// How many items an array of these lengths has. Refuses more than kMaxPoints.
+std::size_t count_items(std::span<const std::size_t> lengths);
+
+/// How many items the array in `file` has, which are labels. Refuses a file that holds fewer or more.
+std::size_t count_labels(const NpyHeader& header, std::string_view file);
 
 }  // namespace roomcut::io

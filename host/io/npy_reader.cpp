@@ -50,11 +50,7 @@ Contents read_npy(const InputFile& file, ThreadPool& pool) {
   const auto grid = grid_of(header);
   Table points =
       header.structured ? header.item : table_of_columns(header.item.fields[0].type, header.shape.back());
-  points.rows = 1;
-  for (const std::size_t length : grid) {
-    check_point_count(length);  // before the product can wrap around
-    points.rows *= length;
-  }
+  points.rows = count_items(grid);
 
   // A plain array's values have one size, so their bytes can be swapped before they are in order.
   const auto encoding = header.big_endian ? PlyEncoding::kBigEndian : PlyEncoding::kLittleEndian;

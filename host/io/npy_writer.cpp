@@ -56,7 +56,7 @@ std::vector<std::string> write_npy(OutputFile& file, const Labelled& scan, Threa
   // Most of the time is the system's, which lets one thread at a time write to a file. A second packs
   // meanwhile.
   ThreadPool pool(std::min(2U, offered.threads()));
-  const Labels& labels = scan.labels;
+  const LabelSpans& labels = scan.labels;
   write_npy_labels(file, {scan.size()}, labels.part.data(), labels.object.data(), labels.structure.data(),
                    pool);
   return {};

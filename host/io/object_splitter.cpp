@@ -20,7 +20,7 @@ Bytes gather(const void* in, std::size_t stride, std::size_t bytes, Rows rows) {
 }
 
 template <class T>
-Buffer<T> gather(const Buffer<T>& values, Rows rows) {
+Buffer<T> gather(std::span<const T> values, Rows rows) {
   Buffer<T> gathered(rows.size());
   std::ranges::transform(rows, gathered.begin(), [&](std::size_t row) { return values[row]; });
   return gathered;
@@ -88,7 +88,7 @@ ObjectSplitter::ObjectSplitter(const Labelled& scan, ThreadPool& pool) : scan_(s
 ObjectSplitter::Piece ObjectSplitter::piece(std::size_t index) const {
   const Rows rows = objects_[index];
   const Contents& whole = scan_.contents;
-  const Labels& labels = scan_.labels;
+  const LabelSpans& labels = scan_.labels;
   Piece piece;
   piece.labels.part = gather(labels.part, rows);
   piece.labels.object = gather(labels.object, rows);

@@ -17,7 +17,7 @@ class ObjectSplitter {
     Bytes rgb;
 
     Labelled labelled() const {
-      return {contents, labels, reinterpret_cast<const std::uint8_t*>(rgb.span.data()), 3};
+      return {contents, LabelSpans::of(labels), reinterpret_cast<const std::uint8_t*>(rgb.span.data()), 3};
     }
   };
 

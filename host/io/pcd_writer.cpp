@@ -82,8 +82,7 @@ Columns columns_for_pcl(const Labelled& scan, ThreadPool& pool, std::vector<std:
   } else {
     notes.emplace_back(
         "x, y and z are too large for floats and stay doubles, which PCL's point types and Open3D's legacy "
-        "reader "
-        "do not take; for those, shift the scan to its origin");
+        "reader do not take; for those, shift the scan to its origin");
   }
   for (const Names& names : kNormalSpellings) {
     const auto normal = find_fields(columns, names);

@@ -124,8 +124,7 @@ void refuse_split_decimals(std::span<const Line> rows) {
   if (count_split_numbers(rows, 0) == 0 && count_split_numbers(rows, 1) < 2) return;
   refuse(
       "line {}: the commas in {} seem to mark decimals as well as columns; save the file with decimal "
-      "points, "
-      "or add a header line if the numbers are whole",
+      "points, or add a header line if the numbers are whole",
       first.number, excerpt(first.text));
 }
 

@@ -24,7 +24,7 @@ void append_word(std::string_view cell, std::vector<std::byte>& records) {
 /// Words become lists of bytes. In an element of their own, they leave the points a stride, which many
 /// readers need.
 Element gather_words(const RowIndex& index, const TextLayout& layout, ThreadPool& pool) {
-  Element words{"vertex_text", index.rows(), {}, {}};
+  Element words{std::string(kWordsElement), index.rows(), {}, {}};
   for (const std::string& name : layout.word_names)
     words.properties.push_back({name, Scalar::kUint8, Scalar::kUint32});
   const auto append = [&](const Row& row, std::vector<std::byte>& records) {

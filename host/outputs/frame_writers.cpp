@@ -6,6 +6,7 @@
 #include "host/io/npy_writer.hpp"
 #include "host/io/words.hpp"
 #include "host/outputs/overlay.hpp"
+#include "host/outputs/writers.hpp"
 #include "roomcut/write_frame.hpp"
 
 namespace roomcut {
@@ -148,8 +149,8 @@ Notes write_as(const Format& format, const fs::path& path, const RgbdResult& res
     throw std::invalid_argument(path.string() +
                                 ": the result lacks what this file holds; see request_output");
   if (format.write == nullptr) {
-    const Labels labels{result.part, result.object, result.structure, frame_of(result.up)};
-    return write_labels(path, source != nullptr ? *source : organised_cloud(result), labels, 1);
+    return write_label_spans(path, source != nullptr ? *source : organised_cloud(result),
+                             {result.part, result.object, result.structure, frame_of(result.up)}, 1);
   }
   OutputFile file(path);
   format.write(file, result);

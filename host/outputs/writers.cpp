@@ -1,4 +1,6 @@
 // The public API for writing. It lies above host/io/ because a drawing may need an engine.
+#include "host/outputs/writers.hpp"
+
 #include <mutex>
 #include <set>
 #include <stdexcept>
@@ -9,11 +11,11 @@
 #include "host/io/object_splitter.hpp"
 #include "host/io/output_folder.hpp"
 #include "host/outputs/origin.hpp"
+#include "host/view/one_storey.hpp"
 #include "host/view/page.hpp"
 #include "host/view/picture.hpp"
 #include "host/view/plan_drawing.hpp"
 #include "roomcut/engine.hpp"
-#include "roomcut/write.hpp"
 
 namespace roomcut {
 namespace {
@@ -23,20 +25,35 @@ namespace fs = std::filesystem;
 struct Result {
   const Cloud& cloud;
   const Labels& labels;
-  const Geometry* geometry;  ///< set for a drawing
+  const Geometry* given;  ///< may be null
+  unsigned threads;
+
+  Geometry measure() const { return Engine({"cpu", threads, {}}).measure(cloud.view(), labels); }
+
+  /// Returns `draw(geometry)`.
+  template <class Draw>
+  std::string with_geometry(const Draw& draw) const {
+    return given != nullptr ? draw(*given) : draw(measure());
+  }
 };
 
-std::string png(const Result& result, unsigned threads) {
-  return render_png(result.cloud.view(), result.labels, *result.geometry, threads);
+std::string png(const Result& result) {
+  const auto draw = [&](const Geometry& geometry) {
+    return render_png(result.cloud.view(), result.labels, geometry, result.threads);
+  };
+  if (result.given == nullptr && surely_has_one_storey(result.cloud.view(), result.labels)) return draw({});
+  return result.with_geometry(draw);
 }
 
-std::string page(const Result& result, unsigned threads) {
-  return render_page(result.cloud.view(), result.labels, *result.geometry, scan_name(result.cloud), threads);
+std::string page(const Result& result) {
+  return result.with_geometry([&](const Geometry& geometry) {
+    return render_page(result.cloud.view(), result.labels, geometry, scan_name(result.cloud), result.threads);
+  });
 }
 
 template <std::string (*kDraw)(const Geometry&)>
-std::string plan(const Result& result, unsigned /*threads*/) {
-  return kDraw(*result.geometry);
+std::string plan(const Result& result) {
+  return result.with_geometry(kDraw);
 }
 
 /// Has either `write` or `render`.
@@ -44,7 +61,7 @@ struct Writer {
   std::string_view extension;
   OutputKind kind;
   Notes (*write)(OutputFile&, const io::Labelled&, ThreadPool&) = nullptr;
-  std::string (*render)(const Result&, unsigned threads) = nullptr;
+  std::string (*render)(const Result&) = nullptr;
 };
 
 constexpr std::array kWriters{
@@ -64,7 +81,7 @@ Writer writer_of(const fs::path& path) {
   return io::format_of<std::invalid_argument>(path, kWriters, "writes");
 }
 
-io::Labelled checked_scan(const fs::path& output, const Cloud& cloud, const Labels& labels) {
+io::Labelled checked_scan(const fs::path& output, const Cloud& cloud, const io::LabelSpans& labels) {
   for (const std::size_t size : {labels.part.size(), labels.object.size(), labels.structure.size()}) {
     if (size == cloud.size()) continue;
     throw std::invalid_argument(fmt::format("{}: there are {} labels for {} points; pass this cloud's own",
@@ -77,6 +94,24 @@ io::Labelled checked_scan(const fs::path& output, const Cloud& cloud, const Labe
 Notes about(const fs::path& output, Notes notes) {
   for (std::string& note : notes) note.insert(0, output.string() + ": ");
   return notes;
+}
+
+/// `render(writer)` gives a drawing's bytes.
+template <class Render>
+Notes write(const fs::path& path, const Cloud& cloud, const io::LabelSpans& labels, unsigned threads,
+            const Render& render) {
+  const Writer writer = writer_of(path);
+  const io::Labelled scan = checked_scan(path, cloud, labels);
+  OutputFile file(path);
+  Notes notes;
+  if (writer.write != nullptr) {
+    ThreadPool pool(threads);
+    notes = writer.write(file, scan, pool);
+  } else {
+    file.write_at(0, render(writer));
+  }
+  file.commit();
+  return about(path, notes);
 }
 
 constexpr std::array<std::string_view, 4> kKindNames{"object", "floor", "ceiling", "wall"};
@@ -104,23 +139,14 @@ OutputKind check_output_format(const fs::path& path) { return writer_of(path).ki
 
 Notes write_labels(const fs::path& path, const Cloud& cloud, const Labels& labels, unsigned threads,
                    const Geometry* geometry) {
-  const Writer writer = writer_of(path);
-  const io::Labelled scan = checked_scan(path, cloud, labels);
-  OutputFile file(path);
-  ThreadPool pool(threads);
-  Geometry measured;
-  if (writer.kind == OutputKind::kDrawing && geometry == nullptr) {
-    measured = Engine({"cpu", threads, {}}).measure(cloud.view(), labels);
-    geometry = &measured;
-  }
-  Notes notes;
-  if (writer.write != nullptr) {
-    notes = writer.write(file, scan, pool);
-  } else {
-    file.write_at(0, writer.render({cloud, labels, geometry}, threads));
-  }
-  file.commit();
-  return about(path, notes);
+  return write(path, cloud, io::LabelSpans::of(labels), threads,
+               [&](const Writer& writer) { return writer.render({cloud, labels, geometry, threads}); });
+}
+
+Notes write_label_spans(const fs::path& path, const Cloud& cloud, const io::LabelSpans& labels,
+                        unsigned threads) {
+  return write(path, cloud, labels, threads,
+               [&](const Writer& writer) { return writer.render({cloud, labels.copy(), nullptr, threads}); });
 }
 
 void check_object_folder(const fs::path& folder) {
@@ -140,6 +166,11 @@ void check_object_folder(const fs::path& folder) {
 
 Notes write_objects(const fs::path& folder, const Cloud& cloud, const Labels& labels,
                     const std::vector<std::string>& formats, unsigned threads) {
+  return write_object_spans(folder, cloud, io::LabelSpans::of(labels), formats, threads);
+}
+
+Notes write_object_spans(const fs::path& folder, const Cloud& cloud, const io::LabelSpans& labels,
+                         const std::vector<std::string>& formats, unsigned threads) {
   std::vector<Writer> writers;
   for (const std::string& format : formats) {
     if (writers.emplace_back(writer_of(fs::path("object").replace_extension(format))).kind ==

@@ -6,8 +6,6 @@
 namespace roomcut::shapes {
 namespace {
 
-// Nobody stands under a floor that is lower over another: it is a platform or a landing.
-constexpr double kLeastStoreyM = 1.8;
 // A ceiling may be as high as the floor over it, and a wall may rise past that floor.
 constexpr double kWaistM = 1;
 // A rug's points may lie under the mean of an uneven floor.

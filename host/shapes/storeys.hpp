@@ -6,6 +6,9 @@
 
 namespace roomcut::shapes {
 
+/// Nobody stands under a floor that is lower over another: it is a platform or a landing.
+constexpr double kLeastStoreyM = 1.8;
+
 struct Level {
   double elevation;  ///< of its largest floor
   double base;       ///< of its lowest one

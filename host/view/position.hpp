@@ -3,25 +3,24 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <cstring>
 #include <optional>
 
+#include "host/io/scalar.hpp"
+#include "kernels/core/vec3.hpp"
 #include "roomcut/cloud_view.hpp"
 
 namespace roomcut {
 
-/// Point `i` of a cloud in host memory, unless it is invalid.
+/// Point `i` of a cloud in host memory.
+inline Vec3d position_of(const CloudView& cloud, std::size_t i) {
+  const std::byte* const at = static_cast<const std::byte*>(cloud.xyz) + (i * cloud.xyz_stride);
+  return cloud.precision == Precision::kFloat64 ? io::load<Vec3d>(at) : io::load<Vec3>(at).as<double>();
+}
+
+/// The same, unless it is invalid.
 inline std::optional<std::array<double, 3>> valid_position(const CloudView& cloud, std::size_t i) {
-  const std::byte* record = static_cast<const std::byte*>(cloud.xyz) + i * cloud.xyz_stride;
-  std::array<double, 3> position{};
-  if (cloud.precision == Precision::kFloat64) {
-    std::memcpy(position.data(), record, sizeof position);
-  } else {
-    std::array<float, 3> narrow{};
-    std::memcpy(narrow.data(), record, sizeof narrow);
-    position = {narrow[0], narrow[1], narrow[2]};
-  }
-  if (std::isfinite(position[0]) && std::isfinite(position[1]) && std::isfinite(position[2])) return position;
+  const auto [x, y, z] = position_of(cloud, i);
+  if (std::isfinite(x) && std::isfinite(y) && std::isfinite(z)) return std::array{x, y, z};
   return std::nullopt;
 }
 

@@ -10,6 +10,7 @@ Every call lets other threads run, and may be made from any of them.
 from ._arrays import Note
 from ._cloud import Cloud, read_cloud
 from ._core import Error, __version__
+from ._each import segment_each
 from ._engine import Engine, devices
 from ._frame_results import Camera, FrameObject, FramePlane, FrameResult, Grid, Intrinsics
 from ._frames import FrameSettings, segment_frame, write_frame
@@ -59,7 +60,7 @@ from ._stages import (
     write_superpoints,
 )
 from ._stream import Stream, StreamCounts
-from .batch import DatasetItem, DatasetProgress, DatasetResult, process_dataset, segment_each
+from .batch import DatasetItem, DatasetProgress, DatasetResult, process_dataset
 
 __all__ = [
     "Box",

@@ -7,7 +7,7 @@ import operator
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -67,6 +67,17 @@ def count_of(name: str, value: Any, most: int = 2**31 - 1) -> int:
 
 def threads_of(value: Any) -> int:
     return count_of("threads", value, 1024)
+
+
+def budget_of(memory: float | None) -> int:
+    return 0 if memory is None else count_of("memory", int(numbers("memory", memory)), 2**63)
+
+
+def names_of(name: str, given: object, one: str = "a name") -> list[str]:
+    names = [given] if isinstance(given, str) else given
+    if not isinstance(names, Sequence) or not all(isinstance(each, str) for each in names):
+        raise TypeError(f"{name} must be {one}, or a list of them, not {given!r}")
+    return list(names)
 
 
 def _is(value: object, library: str, type_name: str) -> bool:

@@ -103,11 +103,8 @@ class Engine:
         self._start()
 
     def _start(self) -> None:
-        wants_gpu = self._device.startswith("cuda")
-        if wants_gpu and _Process.lost_cuda:
-            raise _core.Error(_FORKED)
+        name = unforked(self._device)
         try:
-            name = "cpu" if self._device == "auto" and _Process.lost_cuda else self._device
             self._turns = _Turn(_core.Engine(name, self._threads))
         except _core.Error as error:
             if _Process.forked and "initialization" in str(error):  # another library of the parent used it
@@ -163,6 +160,14 @@ def _name_of(device: object) -> str:
     if not isinstance(device, str) and type(device).__module__ != "torch":
         raise TypeError(f"device must be 'auto', 'cpu', 'cuda', 'cuda:N' or an Engine, not {device!r}")
     return str(device)
+
+
+def unforked(device: object) -> str:
+    """The device's name, for a process that a fork may have left without CUDA."""
+    name = _name_of(device)
+    if _Process.lost_cuda and "cuda" in name:
+        raise _core.Error(_FORKED)
+    return "cpu" if _Process.lost_cuda and name == "auto" else name
 
 
 def engine_for(device: str | Engine, threads: int, gpu: int | None = None) -> Engine:

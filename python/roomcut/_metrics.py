@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, TypedDict, Unpack
 import numpy as np
 
 from . import _core
-from ._arrays import Array, PathLike, integers, on_host, path_of, threads_of, warn
+from ._arrays import Array, PathLike, integers, names_of, on_host, path_of, threads_of, warn
 from ._cloud import Scan, as_cloud
 from ._results import SceneGraph
 from ._stages import Superpoints
@@ -165,13 +165,6 @@ class Evaluated:
     notes: list[str]
 
 
-def _names(name: str, given: str | Sequence[str]) -> list[str]:
-    names = [given] if isinstance(given, str) else given
-    if not isinstance(names, Sequence) or not all(isinstance(one, str) for one in names):
-        raise TypeError(f"{name} must be a name or a list of names, not {given!r}")
-    return list(names)
-
-
 def evaluate(
     predicted: PathLike,
     truth: PathLike | Sequence[PathLike],
@@ -205,11 +198,11 @@ def evaluate(
     options = {
         "level": level,
         "superpoints": bool(superpoints),
-        "fields": _names("fields", fields),
-        "truth_fields": _names("truth_fields", truth_fields),
+        "fields": names_of("fields", fields),
+        "truth_fields": names_of("truth_fields", truth_fields),
         "none": _values("none", none),
         "truth_none": _values("truth_none", truth_none),
-        "confidence_field": _names("confidence_field", [confidence_field])[0],
+        "confidence_field": names_of("confidence_field", [confidence_field])[0],
         "scan": "" if scan is None else path_of("scan", scan),
         "use_points": bool(use_points),
         "partial": bool(partial),

@@ -13,6 +13,7 @@ from ._arrays import (
     convert_fields,
     empty_beside,
     integers,
+    names_of,
     path_of,
     stays_a_tensor,
     threads_of,
@@ -209,11 +210,9 @@ def write_objects(
 ) -> None:
     """Makes `folder` hold a cloud for each object, named like wall_0003.ply, replacing an earlier call's."""
     folder, cloud = path_of("folder", folder), as_cloud(points, None, threads)
-    names = [formats] if isinstance(formats, str) else formats
-    if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
-        raise TypeError(f"formats must be an extension such as 'ply', or a list of them, not {formats!r}")
+    names = names_of("formats", formats, "an extension such as 'ply'")
     held = _native_labels(_with_parts(labels), cloud, "cpu", threads, framed=False)
-    warn(_core.write_objects(folder, cloud._for_writing(), held, list(names), threads_of(threads)))
+    warn(_core.write_objects(folder, cloud._for_writing(), held, names, threads_of(threads)))
 
 
 def _with_parts(labels: Labels) -> Labels:

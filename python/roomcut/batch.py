@@ -1,20 +1,24 @@
-"""Whole datasets: from files to files with a manifest and resume, or in memory and in order."""
+"""Whole datasets, from files to files, with a manifest and resume."""
 
 import os
 import sys
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias, Unpack, get_args
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 from . import _core
-from ._arrays import PathLike, convert_fields, count_of, numbers, path_of, threads_of, warn
-from ._cloud import Cloud, Scan, as_cloud
-from ._engine import _FORKED, _name_of, _Process, may_hang_in_openmp, note_device
-from ._results import Labels
-from ._scans import Settings
+from ._arrays import (
+    PathLike,
+    budget_of,
+    names_of,
+    numbers,
+    path_of,
+    threads_of,
+    warn,
+)
+from ._engine import may_hang_in_openmp, note_device, unforked
 from ._sources import plain_camera
 from ._stages import with_size
 
@@ -89,13 +93,10 @@ class Call:
         if command not in get_args(Command):
             raise ValueError(f"command must be one of {get_args(Command)}, not {command!r}")
         many = isinstance(inputs, Iterable) and not isinstance(inputs, str | bytes)
-        names = [formats] if isinstance(formats, str) else formats
-        if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
-            raise TypeError(f"formats must be an extension such as 'npy', or a list of them, not {formats!r}")
         options |= {
             "inputs": [place(path_of("inputs", one)) for one in (inputs if many else [inputs])],  # type: ignore[union-attr]
             "outputs": [place(path_of("output", output)).rstrip("/") + "/"],
-            "formats": list(names),
+            "formats": names_of("formats", formats, "an extension such as 'npy'"),
             "report": None if report is None else place(path_of("report", report)),
         }
         given = {name: value for name, value in settings.items() if value is not None}
@@ -179,17 +180,6 @@ def result_of(batch: _core.Batch) -> DatasetResult:
     return result
 
 
-def _devices(device: str) -> str:
-    name = _name_of(device)
-    if _Process.lost_cuda and "cuda" in name:
-        raise _core.Error(_FORKED)
-    return "cpu" if _Process.lost_cuda and name == "auto" else name
-
-
-def _budget(memory: float | None) -> int:
-    return 0 if memory is None else count_of("memory", int(numbers("memory", memory)), 2**63)
-
-
 def process_dataset(
     inputs: PathLike | Iterable[PathLike],
     output: PathLike,
@@ -233,9 +223,9 @@ def process_dataset(
         settings,
         shard=shard if shard is None or isinstance(shard, str) else "/".join(map(str, shard)),
         redo=bool(redo),
-        device=_devices(device),
+        device=unforked(device),
         threads=1 if command == "floor" and may_hang_in_openmp() else threads_of(threads),
-        memory=_budget(memory),
+        memory=budget_of(memory),
     )
     with Bar(progress) as bar:
         batch = _core.Batch(call.runnable_task())
@@ -246,57 +236,3 @@ def process_dataset(
     for item in result.items:
         note_device(item.device if item.status == "done" else "")
     return result
-
-
-def segment_each(
-    scans: Iterable[Scan],
-    *,
-    device: str = "auto",
-    threads: int = 0,
-    memory: float | None = None,
-    **settings: Unpack[Settings],
-) -> Iterator[Labels]:
-    """The labels of each scan, in order, with several segmented at once while you use the last.
-
-    >>> for path, labels in zip(paths, roomcut.segment_each(paths)):
-
-    A scan may also be a pair, `(points, colors)`. A few are taken ahead, and are not copied, so leave each
-    unchanged until its labels come. The arguments are those of `segment` and `process_dataset`.
-    """
-    if isinstance(scans, str | os.PathLike):
-        raise TypeError("scans must be several scans, not one path; for a folder, use process_dataset")
-    options = _core.segment_options(settings)
-    stream = _core.ScanStream(options, _devices(device), threads_of(threads), _budget(memory))
-    return _in_order(stream, iter(scans), threads)
-
-
-def _in_order(stream: _core.ScanStream, scans: Iterator[Scan], threads: int) -> Iterator[Labels]:
-    held: deque[tuple[Cloud, Any]] = deque()
-
-    def pop() -> Labels:
-        labels = stream.pop()
-        convert_fields(labels, held.popleft()[1])
-        if labels.report is not None:
-            note_device(labels.report.device)
-            warn(labels.report.notes)
-        return labels
-
-    try:
-        while True:
-            try:
-                scan = next(scans)
-                points, colors = scan if isinstance(scan, tuple) and len(scan) == 2 else (scan, None)
-                cloud = as_cloud(points, colors, threads)
-            except Exception as end:
-                # The scans before a bad one still get their labels.
-                while held:
-                    yield pop()
-                if isinstance(end, StopIteration):
-                    return
-                raise
-            held.append((cloud if cloud._gpu is None else cloud._on_host(), cloud._make))
-            stream.push(held[-1][0]._view)
-            while stream.full():
-                yield pop()
-    finally:
-        stream.close()  # before the points that it reads are let go

@@ -4,6 +4,7 @@
 
 #include "host/io/cloud_data.hpp"
 #include "host/io/colors.hpp"
+#include "host/outputs/writers.hpp"
 #include "python/src/handles.hpp"
 #include "roomcut/graph_files.hpp"
 #include "roomcut/truth.hpp"
@@ -161,14 +162,9 @@ nb::object truth_value(const Cloud& cloud) {
                           {"class_names", list_of(truth->class_names, text)}});
 }
 
-Labels labels_of_arrays(const Packed& part, const Packed& object, const Packed& structure, nb::handle frame) {
-  Labels labels;
-  labels.frame = frame_of(frame);
-  const nb::gil_scoped_release released;
-  copy_into(labels.part, part);
-  copy_into(labels.object, object);
-  copy_into(labels.structure, structure);
-  return labels;
+HeldLabels labels_of_arrays(const Packed& part, const Packed& object, const Packed& structure,
+                            nb::handle frame) {
+  return {part, object, structure, frame_of(frame)};
 }
 
 void bind_files(nb::module_& module) {
@@ -176,16 +172,21 @@ void bind_files(nb::module_& module) {
   module.def("read_labels", [](const fs::path& path, unsigned threads) {
     return labels_value(without_gil([&] { return read_labels(path, threads); }));
   });
-  module.def(
-      "write_labels", [](const fs::path& path, const Cloud& cloud, const Labels& labels, unsigned threads) {
-        return list_of(without_gil([&] { return write_labels(path, cloud, labels, threads); }), message);
-      });
-  module.def("write_objects", [](const fs::path& folder, const Cloud& cloud, const Labels& labels,
-                                 const std::vector<std::string>& formats, unsigned threads) {
-    return list_of(without_gil([&] { return write_objects(folder, cloud, labels, formats, threads); }),
+  module.def("write_labels", [](const fs::path& path, const Cloud& cloud, const HeldLabels& labels,
+                                unsigned threads) {
+    return list_of(without_gil([&] { return write_label_spans(path, cloud, labels.spans(), threads); }),
                    message);
   });
-  module.def("write_graph", write_graph, nb::call_guard<nb::gil_scoped_release>());
+  module.def("write_objects", [](const fs::path& folder, const Cloud& cloud, const HeldLabels& labels,
+                                 const std::vector<std::string>& formats, unsigned threads) {
+    return list_of(
+        without_gil([&] { return write_object_spans(folder, cloud, labels.spans(), formats, threads); }),
+        message);
+  });
+  module.def("write_graph", [](const fs::path& path, const Cloud& cloud, const HeldLabels& labels,
+                               const SceneGraph& graph, unsigned threads) {
+    without_gil([&] { write_graph(path, cloud, labels.spans().copy(), graph, threads); });
+  });
 }
 
 }  // namespace
@@ -198,7 +199,7 @@ nb::object labels_value(Labels labels) {
 
 void bind_clouds(nb::module_& module) {
   const nb::class_<View> view(module, "View");
-  const nb::class_<Labels> labels(module, "Labels");
+  const nb::class_<HeldLabels> labels(module, "Labels");
   nb::class_<Cloud>(module, "Cloud").def("describe", describe).def("truth", truth_value);
   module.def("view_of", view_of, "points"_a, "colors"_a.none(), "normals"_a.none(), "unit"_a.none(),
              "stations"_a);

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <memory>
 
+#include "host/io/label_spans.hpp"
 #include "python/src/values.hpp"
 #include "roomcut/engine.hpp"
 #include "roomcut/error.hpp"
@@ -52,6 +53,17 @@ struct View {
     CloudView view = arrays;
     view.stations = stations;
     return view;
+  }
+};
+
+/// Labels in NumPy's arrays, which this keeps alive.
+struct HeldLabels {
+  Packed part, object, structure;
+  Frame frame;
+
+  io::LabelSpans spans() const {
+    return {span_of<std::int32_t>(part), span_of<std::int32_t>(object), span_of<std::uint8_t>(structure),
+            frame};
   }
 };
 

@@ -116,15 +116,15 @@ nb::object inspect(Runner& runner, const View& view, const SegmentOptions& optio
   return record("Inspection", {{"frame", found.frame}, {"spacing_m", found.spacing_m}});
 }
 
-nb::object measure(Runner& runner, const View& view, const Labels& labels) {
-  return geometry_value(
-      runner.run(nb::none(), [&](auto& engine) { return engine->measure(view.get(), labels); }));
+nb::object measure(Runner& runner, const View& view, const HeldLabels& labels) {
+  return geometry_value(runner.run(
+      nb::none(), [&](auto& engine) { return engine->measure(view.get(), labels.spans().copy()); }));
 }
 
-nb::object relate(Runner& runner, const View& view, const Labels& labels, nb::handle rules) {
+nb::object relate(Runner& runner, const View& view, const HeldLabels& labels, nb::handle rules) {
   const auto chosen = static_cast<Rules>(choice("rules", rules, batch::value_names(Rules{})));
-  const nb::object native = nb::cast(
-      runner.run(nb::none(), [&](auto& engine) { return engine->relate(view.get(), labels, chosen); }));
+  const nb::object native = nb::cast(runner.run(
+      nb::none(), [&](auto& engine) { return engine->relate(view.get(), labels.spans().copy(), chosen); }));
   const auto& graph = nb::cast<const SceneGraph&>(native);
   return record("SceneGraph", {{"rules", rules},
                                {"touch_m", graph.touch_m},

@@ -90,9 +90,14 @@ nb::object adopt(Vector& values, std::size_t columns = 0) {
 using Packed = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 
 template <class T>
+std::span<const T> span_of(const Packed& values) {
+  return {static_cast<const T*>(values.data()), values.size()};
+}
+
+template <class T>
 void copy_into(Buffer<T>& buffer, const Packed& values) {
   buffer.resize(values.size());
-  std::copy_n(static_cast<const T*>(values.data()), values.size(), buffer.data());
+  std::ranges::copy(span_of<T>(values), buffer.begin());
 }
 
 Frame frame_of(nb::handle frame);

@@ -11,6 +11,7 @@
 #include <random>
 #include <set>
 
+#include "host/view/one_storey.hpp"
 #include "host/view/page.hpp"
 #include "host/view/scene.hpp"
 #include "host/view/thinning.hpp"
@@ -179,6 +180,18 @@ TEST(Picture, SetsStoreysSideBySideWithTheLowestFirst) {
   EXPECT_NEAR(share(halves[1], is_drawn), share(halves[0], is_drawn), 0.01);
   EXPECT_EQ(share(halves[0], is_vivid), 0);
   EXPECT_GT(share(halves[1], is_vivid), 0.001);
+}
+
+TEST(Picture, GoesWithoutMeasuringOnlyWhereThatFindsOneStoreyAndNoFault) {
+  for (const float rise_m : {0.0F, 1.5F, 2.0F}) {
+    Room room = generate_room({.points = 5000, .furnished = false});
+    add_copy(room, 5000, {20, 0, rise_m});
+    EXPECT_EQ(surely_has_one_storey(room.view(), room.truth),
+              Engine().measure(room.view(), room.truth).storeys.size() == 1)
+        << rise_m;
+    room.truth.structure[0] = kOther;
+    EXPECT_FALSE(surely_has_one_storey(room.view(), room.truth));
+  }
 }
 
 TEST(Cutaway, HidesAWallFromTheSidesThatHaveARoomBehindIt) {

@@ -1,10 +1,9 @@
 // Reads back the labels that host/io/ writes.
-#include <limits>
-
 #include "host/io/blocks.hpp"
 #include "host/io/columns.hpp"
 #include "host/io/failure.hpp"
 #include "host/io/input_file.hpp"
+#include "host/io/label_column.hpp"
 #include "host/io/npy_header.hpp"
 #include "host/io/words.hpp"
 #include "roomcut/graph_files.hpp"
@@ -12,30 +11,17 @@
 namespace roomcut {
 namespace {
 
-template <class T>
-void copy_labels(const io::Table& table, const io::Field& field, std::size_t first, Buffer<T>& labels,
-                 ThreadPool& pool) {
-  io::for_each_block(pool, table.rows, table.stride, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t row = begin; row < end; ++row) {
-      const double value = table.number(row, field);
-      if (!(value >= 0 && value <= std::numeric_limits<T>::max()) || value != static_cast<T>(value)) {
-        io::refuse("point {} has {} as its {}, which is no label; correct it, with 0 for none",
-                   io::grouped(first + row + 1), value, field.name);
-      }
-      labels[first + row] = static_cast<T>(value);
-    }
-  });
-}
-
 /// Fills the labels from `first` on, of `size` in all.
 void take_labels(const io::Table& table, const io::Triple& fields, std::size_t first, std::size_t size,
                  Labels& labels, ThreadPool& pool) {
   labels.part.resize(size);
   labels.object.resize(size);
   labels.structure.resize(size);
-  copy_labels(table, *fields[0], first, labels.part, pool);
-  copy_labels(table, *fields[1], first, labels.object, pool);
-  copy_labels(table, *fields[2], first, labels.structure, pool);
+  io::for_each_block(pool, table.rows, table.stride, [&](std::size_t begin, std::size_t end) {
+    io::copy_labels(table, *fields[0], begin, end, first, labels.part.data());
+    io::copy_labels(table, *fields[1], begin, end, first, labels.object.data());
+    io::copy_labels(table, *fields[2], begin, end, first, labels.structure.data());
+  });
 }
 
 Labels read_npy_labels(const std::filesystem::path& path, unsigned threads) {
@@ -45,16 +31,8 @@ Labels read_npy_labels(const std::filesystem::path& path, unsigned threads) {
   const auto fields = table.find(io::kLabelNames);
   if (!fields || header.big_endian || (header.fortran_order && header.shape.size() > 1))
     io::refuse("labels must be a little-endian array in C order with the fields part, object and structure");
-  table.rows = 1;
-  for (const std::size_t length : header.shape) {
-    io::check_point_count(length);  // before the product can wrap around
-    io::check_point_count(table.rows *= length);
-  }
-  const std::string_view body = file.text().substr(header.bytes);
-  if (body.size() / table.stride < table.rows)
-    io::refuse_cut_short(table.rows, "labels", body.size() / table.stride);
-  io::check_nothing_follows(table.rows, "labels", body.substr(table.rows * table.stride));
-  table.records = file.share(body);
+  table.rows = io::count_labels(header, file.text());
+  table.records = file.share(file.text().substr(header.bytes));
   Labels labels;
   ThreadPool pool(threads);
   take_labels(table, *fields, 0, table.rows, labels, pool);
