@@ -16,4 +16,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(roomcut_view STATIC ${sources})
 target_include_directories(roomcut_view PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(roomcut_view PRIVATE roomcut_flags roomcut_base roomcut_cpu_device roomcut_images roomcut_fmt)
+# For the stages' arenas, through which each step takes over the pages of the last.
+target_compile_definitions(roomcut_view PRIVATE ROOMCUT_TARGET=on_cpu ROOMCUT_DEVICE_HEADER="${ROOMCUT_cpu_HEADER}")
 target_compile_options(roomcut_view PRIVATE -fopenmp-simd)

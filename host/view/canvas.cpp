@@ -1,6 +1,8 @@
 // A tile is drawn in the cache, in blocks of pixels that the compiler makes vectors of.
 #include "host/view/canvas.hpp"
 
+#include "kernels/core/device.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -50,13 +52,13 @@ void cover(const Splat& splat, const Visit& visit) {
 
 class Canvas {
  public:
-  explicit Canvas(images::Image& image)
+  Canvas(images::Image& image, on_cpu::Arena& arena)
       : width_(image.width),
         height_(image.height),
         pitch_(width_ + 2 * kMarginPx),
         rgb_(image.as<u8>().data()),
-        depths_(static_cast<std::size_t>(pitch_) * (height_ + 2 * kMarginPx)),
-        radii_(image.pixels()) {}
+        depths_(arena.make<float>(static_cast<std::size_t>(pitch_) * (height_ + 2 * kMarginPx)).data()),
+        radii_(arena.make<float>(image.pixels()).data()) {}
 
   /// Leaves the tile's colours unlit.
   void draw(std::span<const Splat> splats, std::span<const u32> own, int left, int top) {
@@ -210,8 +212,8 @@ class Canvas {
   int width_, height_;
   int pitch_;  ///< of the depths, which have a margin
   u8* rgb_;
-  Buffer<float> depths_;
-  Buffer<float> radii_;
+  float* depths_;
+  float* radii_;
 };
 
 /// The splats that reach into each tile, in their order.
@@ -235,7 +237,8 @@ std::vector<std::vector<u32>> sort_into_tiles(std::span<const Splat> splats, int
 images::Image paint(std::span<const Splat> splats, int width, int height, Device& device) {
   images::Image image;
   image.reshape(width, height, 3, io::Scalar::kUint8);
-  Canvas canvas(image);
+  on_cpu::Arena arena(device);
+  Canvas canvas(image, arena);
   const int columns = width / kTilePx;
   const auto tiles = sort_into_tiles(splats, columns, height / kTilePx);
   device.for_each_group(static_cast<u32>(tiles.size()), [&](on_cpu::Group& /*group*/, u32 tile) {

@@ -8,6 +8,7 @@
 
 #include "host/cpu/curve.hpp"
 #include "host/view/batches.hpp"
+#include "kernels/core/device.hpp"
 
 namespace roomcut::view {
 namespace {
@@ -22,16 +23,18 @@ constexpr float kSparseRadiusM = 0.07F;  // wider gaps stay open, unless most of
 constexpr float kSparseFactor = 2.5F;    // of the usual radius
 
 /// By object, and then along a Morton curve through the region.
-Buffer<u32> sort_along_curve(const CloudView& cloud, const Labels& labels, const Placement& placement,
-                             std::span<const u32> points, Device& device) {
+std::span<const u32> sort_along_curve(const CloudView& cloud, const Labels& labels,
+                                      const Placement& placement, std::span<const u32> points,
+                                      on_cpu::Arena& arena) {
+  Device& device = arena.device();
   u32 any_object = 0;
   for (const u32 point : points) any_object |= labels.object[point];
   const u32 object_bits = std::bit_width(any_object);
   const u32 bits = std::min(kCurveBits, (64 - object_bits) / 3);
   const Bounds region = placement.region();
   const float steps_per_metre = ((1 << bits) - 1) / region.longest();
-  Buffer<u64> keys(points.size());
-  Buffer<u32> order(points.size());
+  u64* const keys = arena.make<u64>(points.size()).data();
+  u32* const order = arena.make<u32>(points.size()).data();
   for_each_batch(
       device, cloud, placement, points.size(), [=](std::size_t i) { return points[i]; },
       [&](std::size_t first, const Places& places) {
@@ -46,8 +49,8 @@ Buffer<u32> sort_along_curve(const CloudView& cloud, const Labels& labels, const
           keys[first + i] |= u64{static_cast<u32>(labels.object[places.point[i]])} << 3 * bits;
         }
       });
-  device.sort_pairs({keys.data(), keys.size()}, {order.data(), order.size()}, 3 * bits + object_bits);
-  return order;
+  device.sort_pairs({keys, points.size()}, {order, points.size()}, 3 * bits + object_bits);
+  return {order, points.size()};
 }
 
 Buffer<Dot> gather(const CloudView& cloud, const Labels& labels, const Placement& placement,
@@ -140,8 +143,9 @@ void set_radii(Buffer<Dot>& dots, Device& device) {
 
 Buffer<Dot> make_dots(const CloudView& cloud, const Labels& labels, const Placement& placement,
                       std::span<const u32> points, Device& device) {
+  on_cpu::Arena arena(device);
   auto dots =
-      gather(cloud, labels, placement, sort_along_curve(cloud, labels, placement, points, device), device);
+      gather(cloud, labels, placement, sort_along_curve(cloud, labels, placement, points, arena), device);
   set_radii(dots, device);
   return dots;
 }

@@ -15,6 +15,7 @@
 #include "host/view/cutaway.hpp"
 #include "host/view/palette.hpp"
 #include "host/view/scene.hpp"
+#include "kernels/core/device.hpp"
 #include "page_template.hpp"
 
 namespace roomcut {
@@ -50,7 +51,7 @@ struct Records {
   Place corner{};
   float step_m = 0;
   std::vector<BatchRecord> batches;
-  Buffer<DotRecord> dots;
+  std::span<DotRecord> dots;
 };
 
 Rgb bytes_of(const Dot& dot, Scheme scheme) {
@@ -60,11 +61,11 @@ Rgb bytes_of(const Dot& dot, Scheme scheme) {
 }
 
 /// In the dots' order.
-Buffer<DotRecord> round_dots(std::span<const Dot> dots, const Records& records, Device& device) {
-  Buffer<DotRecord> rounded(dots.size());
+const DotRecord* round_dots(std::span<const Dot> dots, const Records& records, on_cpu::Arena& arena) {
+  DotRecord* const rounded = arena.make<DotRecord>(dots.size()).data();
   const float steps_per_m = 1 / records.step_m;
-  device.for_each_group(static_cast<u32>(Places::batches(dots.size())), [&](on_cpu::Group& /*group*/,
-                                                                            u32 batch) {
+  arena.device().for_each_group(static_cast<u32>(Places::batches(dots.size())), [&](on_cpu::Group& /*group*/,
+                                                                                    u32 batch) {
     float radius_m = -1;
     std::uint8_t radius = 0;
     for (std::size_t i = batch * Places::kMost; i < std::min(dots.size(), (batch + 1) * Places::kMost); ++i) {
@@ -103,7 +104,7 @@ void add_object(std::span<const Dot> object, const DotRecord* rounded, std::uint
   }
 }
 
-Records make_records(const Scene& scene, Device& device) {
+Records make_records(const Scene& scene, on_cpu::Arena& arena) {
   Bounds bounds;
   std::size_t count = 0;
   for (const Level& level : scene.levels) {
@@ -115,11 +116,12 @@ Records make_records(const Scene& scene, Device& device) {
   records.step_m = std::max(bounds.longest(), kMinExtentM) / kMaxStep;
   if (bounds.empty()) return records;
   records.corner = {bounds.axes[0].low, bounds.axes[1].low, bounds.axes[2].low};
-  records.dots.resize(count);
+  records.dots = {arena.make<DotRecord>(count).data(), count};
   DotRecord* out = records.dots.data();
   for (std::uint32_t storey = 0; storey < scene.levels.size(); ++storey) {
     const auto& dots = scene.levels[storey].dots;
-    const auto rounded = round_dots(dots, records, device);
+    on_cpu::Arena scratch(arena.device());
+    const DotRecord* const rounded = round_dots(dots, records, scratch);
     for_each_object(dots, [&](std::span<const Dot> object) {
       add_object(object, &rounded[object.data() - dots.data()], storey, out, records.batches);
       out += object.size();
@@ -216,7 +218,8 @@ std::string render_page(const CloudView& cloud, const Labels& labels, const Geom
                         std::string_view title, unsigned threads, std::string_view relations) {
   view::Device device(threads);
   const view::Scene scene = view::make_scene(cloud, labels, geometry, device);
-  const view::Records records = view::make_records(scene, device);
+  on_cpu::Arena arena(device);
+  const view::Records records = view::make_records(scene, arena);
   const std::string description = view::describe(cloud, labels.frame, geometry, scene, records);
   const auto batches = std::as_bytes(std::span(records.batches));
   const auto dots = std::as_bytes(std::span(records.dots));

@@ -7,6 +7,7 @@
 #include "host/view/canvas.hpp"
 #include "host/view/cutaway.hpp"
 #include "host/view/scene.hpp"
+#include "kernels/core/device.hpp"
 
 namespace roomcut {
 namespace view {
@@ -105,7 +106,8 @@ Tiling find_tiling(const std::vector<Shot>& shots) {
 }
 
 /// The splats in pixels. Storeys run from the bottom left, so that none lies over a higher one.
-Buffer<Splat> lay_out(const Scene& scene, Device& device) {
+std::span<const Splat> lay_out(const Scene& scene, on_cpu::Arena& arena) {
+  Device& device = arena.device();
   const Camera camera(scene.azimuth);
   std::vector<Shot> shots;
   std::size_t count = 0;
@@ -116,7 +118,7 @@ Buffer<Splat> lay_out(const Scene& scene, Device& device) {
   }
   const Tiling tiling = find_tiling(shots);
   const float scale = tiling.pixels_per_metre;
-  Buffer<Splat> splats(count);
+  const std::span splats(arena.make<Splat>(count).data(), count);
   Splat* first = splats.data();
   for (std::size_t s = 0; s < shots.size(); first += shots[s++].starts.back()) {
     const Shot& shot = shots[s];
@@ -145,7 +147,8 @@ Buffer<Splat> lay_out(const Scene& scene, Device& device) {
 std::string render_png(const CloudView& cloud, const Labels& labels, const Geometry& geometry,
                        unsigned threads) {
   view::Device device(threads);
-  const auto splats = view::lay_out(view::make_scene(cloud, labels, geometry, device), device);
+  on_cpu::Arena arena(device);
+  const auto splats = view::lay_out(view::make_scene(cloud, labels, geometry, device), arena);
   return images::encode_png(view::paint(splats, view::kWidthPx, view::kHeightPx, device));
 }
 

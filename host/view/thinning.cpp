@@ -1,5 +1,7 @@
 #include "host/view/thinning.hpp"
 
+#include "kernels/core/device.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -118,9 +120,7 @@ void fit_cell(Grid& grid, Device& device) {
 /// The best bid for each cell, in a hash table that threads fill together.
 class Winners {
  public:
-  explicit Winners(Device& device) {
-    device.for_each(2 * kSlots, [slots = slots_](u32 i) { slots.set(i, 0); });
-  }
+  explicit Winners(Device& device) : arena_(device), slots_(arena_.filled<u64>(2 * kSlots)) {}
 
   /// Does nothing once there are more than kMaxDots cells.
   void enter(const Places& places, const Bids& bids) {
@@ -170,8 +170,8 @@ class Winners {
     }
   }
 
-  Buffer<u64> memory_ = Buffer<u64>(2 * kSlots);
-  on_cpu::Span<u64> slots_{memory_.data(), memory_.size()};  ///< a cell's name, never 0, and its best bid
+  on_cpu::Arena arena_;
+  on_cpu::Span<u64> slots_;  ///< a cell's name, never 0, and its best bid
   std::atomic<std::size_t> cells_{0};
 };
 
