@@ -16,6 +16,8 @@ constexpr float kUsualFloorCover = 0.8F;
 // A sheet that is wider still is the ground around a house, upside down.
 constexpr float kWidestCover = 1.5F;
 constexpr float kLowestCeilingM = 1.7F;
+// A table has this share of its room's height at most. Ceilings in metres are at its height if read as feet.
+constexpr float kTableShare = 0.65F;
 
 /// A sheet's own surfels, and the creases along it, reach two steps from it.
 class StoreyReader {
@@ -89,7 +91,7 @@ class StoreyReader {
     const float low_lead =
         sum(profile_.content, floor_.step, floor_.step + fifths) - sum(profile_.content, top_ - fifths, top_);
     const float middle_m = height_m(quantile(profile_.content, floor_.step, top_, 0.5F));
-    cues[kTable] = ramp(level(0.66F, 0.96F) / surfels_, 0, 0.01F);
+    cues[kTable] = ramp(level(0.66F, least(0.96F, kTableShare * height_m(top_))) / surfels_, 0, 0.01F);
     cues[kTables] = cues[kTable] * full();
     cues[kBroadShelf] = ramp(
         (greatest(level(0.5F, 1.2F), level(1.2F, 1e3F)) - raised_.surfels) / floor_.surfels, 0.45F, 0.75F);

@@ -93,6 +93,20 @@ def test_each_storey_has_its_own_floor_and_ceiling(segment, room):
     assert sum(map(len, storeys)) == len(set.union(*storeys))
 
 
+def test_the_ceilings_of_rooms_on_steps_are_not_tables_in_feet(segment):
+    def box(low, high):
+        grid = (
+            np.mgrid[tuple(slice(a, b + 0.01, 0.05) for a, b in zip(low, high, strict=True))].reshape(3, -1).T
+        )
+        return grid[(np.isclose(grid, low) | np.isclose(grid, high)).any(axis=1)]
+
+    shell = box((0, 0, 0), (4, 4, 2.6))
+    cabinets = [box((x, y, 0), (x + 0.6, y + 0.6, 1)) for x in (0.5, 2.5) for y in (0.5, 2.5)]
+    room = np.vstack([shell[(shell[:, 2] < 2.59) | (shell[:, 1] < 0.8)], *cabinets])
+    _, report = segment(np.vstack([room + np.multiply([4.2, 0, 0.6], step) for step in range(3)]))
+    assert (report["unit"], report["up_axis"]) == ("m", "z")
+
+
 def test_options_override_what_is_measured(roomcut, segment, room):
     labels, report = segment(room, "--unit", "ft", "--up", "-z")
     assert [report[key] for key in ("unit", "up_axis", "unit_source", "up_axis_source")] == [
