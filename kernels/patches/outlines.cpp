@@ -155,13 +155,19 @@ ROOMCUT_KERNEL Rectangle trace_outline(Group& group, WallMarks marks, i32 left, 
   const u64 left_edge = marks.rows(left, WallMarks::kLeft, cue);
   Rectangle best{};
   if (!has_run(left_edge, least_side)) return best;
+  const auto may_close = [&](i32 right) {
+    return right - left >= least_side &&
+           has_run(left_edge & marks.rows(right, WallMarks::kRight, cue), least_side - 1);
+  };
+  const i32 last = group.max(least(marks.columns() - left, i32{kMostColumns}), 0,
+                             [&](i32 k) { return may_close(left + k) ? left + k : 0; });
   const auto add = [&](i32 counts, i32 right, i32 y) {
     return counts + Band::count_of(marks, right - 1, y, cue);
   };
   const auto close = [&](i32 right, View<i32> counts) {
-    const u64 right_edge = marks.rows(right, WallMarks::kRight, cue);
     Rectangle found{0, left, right, 0, 0};
-    if (right - left < least_side || !has_run(left_edge & right_edge, least_side - 1)) return found;
+    if (!may_close(right)) return found;
+    const u64 right_edge = marks.rows(right, WallMarks::kRight, cue);
     const u64 left_seen = marks.rows(left, WallMarks::kSeenAcross);
     const u64 right_seen = marks.rows(right, WallMarks::kSeenAcross);
     const Band band{counts, right - left - 1};
@@ -178,7 +184,7 @@ ROOMCUT_KERNEL Rectangle trace_outline(Group& group, WallMarks marks, i32 left, 
     closed = share_of(marks.rows(best.right, WallMarks::kRight, cue), best) > kClosingShown;
     return true;
   };
-  Sweep{left, rows, left + 2, least(marks.columns(), left + kMostColumns)}.run(group, add, close, take);
+  Sweep{left, rows, left + 2, last + 1}.run(group, add, close, take);
   return best;
 }
 

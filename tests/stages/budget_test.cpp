@@ -15,14 +15,17 @@ constexpr u64 kMostRuns = 40;
 constexpr u64 kBytesInAPoint = 3 * sizeof(float) + 3;
 constexpr u64 kBytesOutAPoint = 2 * sizeof(i32) + 1;
 
-/// Also checks that the order which `shuffle` gives to the elements leaves the CPU's labels.
-Counts cost_of(std::size_t points, const SegmentOptions& options, unsigned shuffle) {
+/// Also checks that the order which the device gives to the elements leaves the CPU's labels.
+Counts cost_of(std::size_t points, const SegmentOptions& options, Device& device) {
   const Room room = generate_room({.seed = 3, .points = points});
-  Device device(shuffle);
   Report report;
   const Labels labels = segment_scan(device, room.view(), {}, options, {}, report);
   EXPECT_TRUE(labels == on_cpu::make_backend(0)->segment(room.view(), {}, options, {}, report));
   return device.counts();
+}
+Counts cost_of(std::size_t points, const SegmentOptions& options, unsigned shuffle) {
+  Device device(shuffle);
+  return cost_of(points, options, device);
 }
 
 TEST(Budget, WaitsAndLaunchesAreFewAndDoNotGrowWithTheScan) {
@@ -38,15 +41,21 @@ TEST(Budget, WaitsAndLaunchesAreFewAndDoNotGrowWithTheScan) {
 }
 
 // Large enough to be surveyed by a sample, and to fill the ring of pinned chunks.
-TEST(Budget, AMillionPointsTakeNoMoreWaits) {
-  EXPECT_EQ(cost_of(1'000'000, {.voxel_m = 0.1}, 4).waits, cost_of(3000, {.voxel_m = 0.1}, 4).waits);
+TEST(Budget, AMillionPointsTakeNoMoreWaitsAndNeighbouringLanesShareTheirSectorsAndAdds) {
+  constexpr u64 kPoints = 1'000'000;
+  Device device(4);
+  device.count_traffic();
+  EXPECT_EQ(cost_of(kPoints, {.voxel_m = 0.1}, device).waits, cost_of(3000, {.voxel_m = 0.1}, 4).waits);
+  for (const auto& [kernel, cost] : device.kernel_costs()) {
+    EXPECT_LE(cost.stray_sectors, 2 * kPoints) << kernel;
+    EXPECT_LE(cost.adds, kPoints / 1000) << kernel;
+  }
 }
 
 /// Of a room whose voxels are this large.
 std::map<std::string, KernelCost> costs_of(double voxel_m) {
   const Room room = generate_room({.seed = 3, .points = 60'000});
   Device device(6);
-  device.count_traffic();
   Report report;
   segment_scan(device, room.view(), {}, {.voxel_m = voxel_m}, {}, report);
   return device.kernel_costs();
@@ -58,7 +67,6 @@ TEST(Budget, NoThreadLoopsOverAWholePlane) {
   auto coarse = costs_of(0.195);
   for (const auto& [kernel, fine] : costs_of(0.065)) {
     EXPECT_LE(fine.accesses, 4 * coarse[kernel].accesses + kShortChain) << kernel;
-    EXPECT_LE(fine.adds, 4 * coarse[kernel].adds + kShortChain / 32) << kernel;
   }
 }
 
