@@ -11,6 +11,8 @@ const char* __asan_default_options() {
 const char* __lsan_default_suppressions() { return "leak:LASreadItemCompressed_POINT14_v3::init"; }
 const char* __lsan_default_options() { return "print_suppressions=0"; }
 const char* __ubsan_default_options() { return "exitcode=66:print_stacktrace=1"; }
+// OpenMP is not instrumented, so the thread sanitizer sees its threads but not how they take turns.
+const char* __tsan_default_suppressions() { return "called_from_lib:libomp.so"; }
 }
 #pragma GCC visibility pop
 // NOLINTEND(readability-identifier-naming)
