@@ -122,10 +122,9 @@ Span<u32> bond_regions(Arena& arena, const Scene& scene, const SegmentOptions& o
   if (options.refine) bond(kFragmentRounds, 0, voxels_in(scene.voxels, kFragmentM2) + kFragmentVoxels);
   bond(kLastRounds, 1, 0);
 
-  const auto first = scratch.filled<u32>(root.size(), kNone);
   const auto node = graph.node_of_patch;
-  device.for_each(object.count(), [=] ROOMCUT_KERNEL(u32 p) {
-    if (node[p] != kNone) first.atomic_min(root[node[p]], p);
+  const auto first = first_patches(scratch, object.count(), root.count(), [=] ROOMCUT_KERNEL(u32 p) {
+    return node[p] != kNone ? root[node[p]] : kNone;
   });
   device.for_each(object.count(),
                   [=] ROOMCUT_KERNEL(u32 p) { object.set(p, node[p] != kNone ? first[root[node[p]]] : p); });

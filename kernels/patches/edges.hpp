@@ -49,15 +49,17 @@ enum class Joint : u8 {
 /// The joint of each edge. The published rules know neither kCoplanar nor kResting.
 View<Joint> classify_edges(Arena& arena, const Scene& scene, const SegmentOptions& options);
 
-/// The adjacency's borders, each closed by `share(edge)`, 0 to 1, in sixteenths of a voxel pair.
 constexpr u32 kBorderSteps = 16;
+/// A border of the adjacency, closed by `share`, 0 to 1, in sixteenths of a voxel pair.
+ROOMCUT_HD inline Border weighed(Border border, float share) {
+  return {border.length * kBorderSteps, border.length * static_cast<u32>(round_to_int(share * kBorderSteps))};
+}
+/// Each border, closed by `share(edge)`.
 template <class Share>
-View<Border> weigh_borders(Arena& arena, const Adjacency& adjacency, Share share) {
+Span<Border> weigh_borders(Arena& arena, const Adjacency& adjacency, Share share) {
   const auto borders = arena.make<Border>(adjacency.count());
-  arena.device().for_each(adjacency.count(), [=] ROOMCUT_KERNEL(u32 e) {
-    const u32 pairs = adjacency.border[e].length;
-    borders.set(e, {pairs * kBorderSteps, pairs * static_cast<u32>(round_to_int(share(e) * kBorderSteps))});
-  });
+  arena.device().for_each(adjacency.count(), [=]
+                          ROOMCUT_KERNEL(u32 e) { borders.set(e, weighed(adjacency.border[e], share(e))); });
   return borders;
 }
 

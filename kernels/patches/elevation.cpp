@@ -14,16 +14,13 @@ constexpr u32 kSpareCells = 4096;
 
 /// Each wall's axes, about a point of it, which `corner` holds for now.
 Span<Facade> face_walls(Arena& arena, const Scene& scene, float cell_m) {
-  const auto facade = arena.filled<Facade>(scene.regions.count);
+  const auto facade = arena.make<Facade>(scene.regions.count);
   Arena scratch(arena.device());
-  const auto largest = scratch.filled<u64>(scene.regions.count);
-  arena.device().for_each(scene.regions.count, [=] ROOMCUT_KERNEL(u32 r) {
-    if (scene.shell.structure[r] == kWall)
-      largest.atomic_max(scene.shell.surface[r], pack(scene.regions.voxels[r], r));
-  });
+  const LargestRegions largest =
+      find_largest(scratch, scene.regions, scene.shell, kWall, scene.shell.surface, scene.regions.count);
   arena.device().for_each(scene.regions.count, [=] ROOMCUT_KERNEL(u32 s) {
-    if (largest[s] == 0) return;
-    const u32 r = low_of(largest[s]);
+    const u32 r = largest[s];
+    if (r == kNone) return facade.set(s, {});
     const Vec3 normal = scene.outward.of_region[r];
     const Vec3 along = unit(cross(scene.spaces.vertical[scene.spaces.of_region[r]], normal));
     facade.set(s, {scene.regions.fit[r].centre, normal, along * (1 / cell_m),

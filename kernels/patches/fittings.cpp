@@ -1,5 +1,6 @@
 #include "kernels/patches/fittings.hpp"
 
+#include "kernels/patches/merging.hpp"
 #include "kernels/patches/outlines.hpp"
 
 namespace roomcut::ROOMCUT_TARGET {
@@ -42,7 +43,6 @@ View<u32> find_fittings(Arena& arena, const Scene& scene, bool use_color) {
   const Elevation elevation = draw_elevation(scratch, scene);
   const auto traced = trace_outlines(scratch, elevation, use_color);
   const auto owner = choose_rectangles(scratch, elevation, traced);
-  const auto first = scratch.filled<u32>(traced.size(), kNone);
   device.for_each(fitting.count(), [=] ROOMCUT_KERNEL(u32 p) {
     if (scene.surface[p] == kNone) return;
     const Facade& facade = elevation.facade[scene.surface[p]];
@@ -53,8 +53,9 @@ View<u32> find_fittings(Arena& arena, const Scene& scene, bool use_color) {
     if (rectangle.run.gap_to({place.x, place.x}) > 0 || rectangle.height.gap_to({place.y, place.y}) > 0)
       return;
     fitting.set(p, owner[cell]);
-    first.atomic_min(owner[cell], p);
   });
+  const auto first = first_patches(scratch, fitting.count(), traced.count(),
+                                   [=] ROOMCUT_KERNEL(u32 p) { return fitting[p]; });
   device.for_each(fitting.count(), [=] ROOMCUT_KERNEL(u32 p) {
     if (fitting[p] != kNone) fitting.set(p, first[fitting[p]]);
   });

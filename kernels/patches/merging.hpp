@@ -57,14 +57,29 @@ ROOMCUT_HD inline float in_voxels(u32 length) {
   return static_cast<float>(length) / (kBorderSteps * kPairsPerVoxel);
 }
 
+/// The first patch of each group, or kNone. `group_of(patch)` is under `groups`, or kNone.
+template <class GroupOf>
+View<u32> first_patches(Arena& arena, u32 patches, u32 groups, GroupOf group_of) {
+  const auto first = arena.filled<u32>(groups, kNone);
+  arena.device().for_each(patches, [=] ROOMCUT_KERNEL(u32 p) {
+    if (const u32 group = group_of(p); group != kNone) first.atomic_min(group, p);
+  });
+  return first;
+}
+
+/// Moves each object into `taker_of(its root)`, unless that is kNone, and on from there. No chain may loop.
+template <class TakerOf>
+void hand_over(Device& device, Span<u32> object, TakerOf taker_of) {
+  device.for_each(object.count(), [=] ROOMCUT_KERNEL(u32 p) {
+    u32 root = object[p];
+    while (taker_of(root) != kNone) root = taker_of(root);
+    object.set(p, root);
+  });
+}
+
 /// How firmly each edge ties two things together: fully if convex, less if concave, and not at all
 /// where one only rests on the other.
-View<Border> weigh_contact(Arena& arena, const Adjacency& adjacency, View<Joint> joints);
-
-/// Merges each cluster under `area_m2`, `voxels` more, or under `patches`, into the neighbour on its
-/// surface that it touches most. A small thing that only rests on a top is no fragment, and stays.
-void absorb_fragments(Device& device, const Scene& scene, const BySize& sizes, View<Border> contact,
-                      float area_m2, float voxels, u32 patches, Span<u32> root);
+Span<Border> weigh_contact(Arena& arena, const Adjacency& adjacency, View<Joint> joints);
 
 /// The voxels that make up `area_m2` of a room. A small scan has finer voxels, and smaller things.
 float voxels_in(const Voxels& voxels, float area_m2);

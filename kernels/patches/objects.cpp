@@ -35,7 +35,6 @@ void start_objects(Device& device, const Scene& scene, View<u32> part, View<Size
                    Span<u32> surface, Span<u32> object) {
   Arena scratch(device);
   const auto largest = scratch.filled<u64>(scene.regions.count);
-
   device.for_each(part.count(), [=] ROOMCUT_KERNEL(u32 p) {
     const u32 on = scene.surface[part[p]];
     const bool structural = scene.shell.structure_of(on) != kOther && sizes[part[p]].points >= least_points;
@@ -93,8 +92,8 @@ Segments group_objects(Arena& arena, const Scene& scene, View<Joint> joints, Vie
 
   if (published) {
     const float contact_per_voxel = kPublishedContactPerM * scene.voxels.area_m2(1) / scene.voxels.size_m;
-    contract(scratch, scene.adjacency.link, weigh_contact(scratch, scene.adjacency, joints), object,
-             kObjectRounds, FirmContact{by_size, contact_per_voxel, least_part_points});
+    contract_in_place(scratch, scene.adjacency.link, weigh_contact(scratch, scene.adjacency, joints), object,
+                      kObjectRounds, FirmContact{by_size, contact_per_voxel, least_part_points});
   } else {
     part = bond_and_cut(scratch, scene, part, surface, options, object);
   }
@@ -118,7 +117,8 @@ Segments group_objects(Arena& arena, const Scene& scene, View<Joint> joints, Vie
     object.set(p, stray ? kNone : root);
     structure.set(p, scene.shell.structure_of(stray ? kNone : surface[root]));
   });
-  return free_things(arena, scene, {final_part, object, structure}, options);
+  const Segments segments{final_part, object, structure};
+  return tidy ? free_things(arena, scene, segments, options.use_color) : segments;
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

@@ -29,6 +29,10 @@ constexpr float kSlabM2 = 2.F;
 // The weight of a voxel pair's vote against the rays, for each voxel of the region.
 constexpr float kVoteWeight = 0.3F;
 constexpr u32 kVoteRounds = 3;
+// Where no ceilings were scanned, an upper floor's rays escape upward and end on the storey below, and only
+// what stands on it tells. So votes that a level plane faces up are spread over this area at most.
+constexpr float kVotingFloorM2 = 0.25F;
+constexpr float kVotingFloorDeg = 25.F;
 // A lead of this much is certainty.
 constexpr float kSureLead = 0.5F;
 
@@ -191,7 +195,11 @@ Outward orient_normals(Arena& arena, const Voxels& voxels, const Patches& patche
       });
     }
     device.for_each(regions.count, [=] ROOMCUT_KERNEL(u32 r) {
-      const float vote = static_cast<float>(votes[r]) / (kVoteUnit * static_cast<float>(regions.voxels[r]));
+      const float upward = votes[r] < 0 ? -regions.fit[r].normal.z : regions.fit[r].normal.z;
+      const float most_voxels =
+          upward > cos_deg(kVotingFloorDeg) ? kVotingFloorM2 / voxels.area_m2(1) : HUGE_VALF;
+      const float vote = static_cast<float>(votes[r]) /
+                         (kVoteUnit * least(static_cast<float>(regions.voxels[r]), most_voxels));
       belief.set(r, clamped((lead[r] + kVoteWeight * vote) / kSureLead, -1.F, 1.F));
       votes.set(r, 0);
     });

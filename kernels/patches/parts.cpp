@@ -14,12 +14,31 @@ constexpr u32 kPartRounds = 16;
 // Half a table's leg, plus the scraps that a crease leaves at any resolution.
 constexpr float kLeastPartM2 = 0.04F;
 constexpr float kLeastPartVoxels = 20.F;
+// With so few voxels for each of its border, it is a strip along a crease, however long it is.
+constexpr float kStripVoxels = 4.5F;
+constexpr u32 kAbsorbingRounds = 8;
 
 struct MostlyConvex : BySize {
   ROOMCUT_KERNEL static float score(Shape /*heavy*/, Shape light, Border border) {
     return in_voxels(border.closed) < kLeastBorder * sqrtf(static_cast<float>(light.weight))
                ? 0
                : closed_share(border) - kConvexShare;
+  }
+};
+
+/// A part that is too small joins the neighbour on its surface that it touches most. A small thing that only
+/// rests on a top is no fragment, and stays.
+struct Fragments : BySize {
+  float least_voxels;
+  u32 least_patches;
+
+  ROOMCUT_KERNEL float score(Shape heavy, Shape light, Border border) const {
+    const auto voxels = static_cast<float>(light.weight);
+    const bool small = voxels < least_voxels || light.patches < least_patches ||
+                       (light.surface == kNone && voxels < kStripVoxels * in_voxels(border.length));
+    if (heavy.surface != light.surface || !small || (light.weight >= kLeastThingVoxels && only_rests(border)))
+      return 0;
+    return (in_voxels(border.length) + in_voxels(border.closed)) / voxels;
   }
 };
 
@@ -49,7 +68,7 @@ Span<u32> cluster_parts(Arena& arena, const Scene& scene, View<Joint> joints, co
   const auto convex = weigh_borders(scratch, scene.adjacency, [=] ROOMCUT_KERNEL(u32 e) {
     return joints[e] == Joint::kConvex ? 1.F : 0.F;
   });
-  contract(scratch, links, convex, part, kPartRounds, MostlyConvex{{scene.patches, scene.surface}});
+  contract_in_place(scratch, links, convex, part, kPartRounds, MostlyConvex{{scene.patches, scene.surface}});
   return part;
 }
 
@@ -60,9 +79,11 @@ void refine_parts(Device& device, const Scene& scene, View<Joint> joints, const 
     contract(scratch, scene.adjacency.link, scene.adjacency.border, part, kPartRounds,
              IntoLargest{{scene.patches, scene.surface, true}, options.min_patches});
   } else {
-    absorb_fragments(device, scene, {scene.patches, scene.surface},
-                     weigh_contact(scratch, scene.adjacency, joints), kLeastPartM2, kLeastPartVoxels,
-                     options.min_patches, part);
+    contract_in_place(scratch, scene.adjacency.link, weigh_contact(scratch, scene.adjacency, joints), part,
+                      kAbsorbingRounds,
+                      Fragments{{scene.patches, scene.surface},
+                                voxels_in(scene.voxels, kLeastPartM2) + kLeastPartVoxels,
+                                options.min_patches});
   }
 }
 

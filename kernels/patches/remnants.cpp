@@ -1,7 +1,8 @@
 #include "kernels/patches/remnants.hpp"
 
+#include "kernels/patches/color.hpp"
+#include "kernels/patches/husk.hpp"
 #include "kernels/patches/merging.hpp"
-#include "kernels/patches/ties.hpp"
 
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
@@ -24,7 +25,7 @@ struct Remnant {
 };
 
 /// The sums along a remnant's border, in pairs of voxels. They wrap below zero.
-struct Seam {
+struct Fringe {
   using Word = u32;
   static constexpr float kFixedOne = 1024;
 
@@ -40,8 +41,8 @@ struct Seam {
   ROOMCUT_HD u32 hold() const { return mean(contrast) < kOwnColor ? length : 0; }
 };
 
-/// An object's seams are at twice its root, with larger objects, and next, with walls.
-ROOMCUT_HD u32 seam_of(u32 root, bool on_wall) { return 2 * root + u32{on_wall}; }
+/// An object's fringes are at twice its root, with larger objects, and next, with walls.
+ROOMCUT_HD u32 fringe_of(u32 root, bool on_wall) { return 2 * root + u32{on_wall}; }
 
 View<Remnant> describe_remnants(Arena& arena, const Voxels& voxels, View<Husk> husks) {
   const auto remnants = arena.make<Remnant>(husks.size());
@@ -68,9 +69,9 @@ View<u32> find_takers(Arena& arena, const Scene& scene, View<u32> surface, bool 
   });
   const auto remnants = describe_remnants(scratch, scene.voxels, husks);
 
-  const auto seams = scratch.filled<Seam>(2 * object.size());
-  const auto touched = scratch.filled<u64>(seams.size());
-  device.sum_by(object.count(), seams, [=] ROOMCUT_KERNEL(u32 p, Adder<Seam> add) {
+  const auto fringes = scratch.filled<Fringe>(2 * object.size());
+  const auto touched = scratch.filled<u64>(fringes.size());
+  device.sum_by(object.count(), fringes, [=] ROOMCUT_KERNEL(u32 p, Adder<Fringe> add) {
     const u32 own = object[p];
     if (!remnants[own].small) return;
     scene.adjacency.around(p, [&](u32 other, u32 e) {
@@ -78,25 +79,25 @@ View<u32> find_takers(Arena& arena, const Scene& scene, View<u32> surface, bool 
       if (!wall && husks[object[other]].moments.count <= husks[own].moments.count) return;
       const u32 pairs = scene.adjacency.border[e].length;
       const auto along = [&](float value) {
-        return pairs * static_cast<u32>(round_to_int(value * Seam::kFixedOne));
+        return pairs * static_cast<u32>(round_to_int(value * Fringe::kFixedOne));
       };
       const Vec3 normal = scene.outward.of_patch[other];
-      add(seam_of(own, wall),
+      add(fringe_of(own, wall),
           {pairs, along(dot(remnants[own].centre - scene.patches.fit[other].centre, normal)),
            along(dot(remnants[own].normal, normal)),
            use_color ? along(contrast_of(scene.patches.color[p], scene.patches.color[other])) : 0});
-      touched.atomic_max(seam_of(own, wall), pack(pairs, object[other]));
+      touched.atomic_max(fringe_of(own, wall), pack(pairs, object[other]));
     });
   });
   device.for_each(object.count(), [=] ROOMCUT_KERNEL(u32 p) {
     if (!remnants[p].small) return;
-    const Seam thing = seams[seam_of(p, false)];
-    const Seam wall = seams[seam_of(p, true)];
+    const Fringe thing = fringes[fringe_of(p, false)];
+    const Fringe wall = fringes[fringe_of(p, true)];
     const bool of_wall =
         wall.mean(wall.ahead) < 0 || (remnants[p].sheet && wall.mean(wall.facing) < cos_deg(kHungDeg));
     const u32 to_thing = thing.mean(thing.ahead) < kSunkM ? thing.hold() : 0;
     const u32 to_wall = of_wall ? wall.hold() : 0;
-    if (to_thing + to_wall != 0) taker.set(p, low_of(touched[seam_of(p, to_wall > to_thing)]));
+    if (to_thing + to_wall != 0) taker.set(p, low_of(touched[fringe_of(p, to_wall > to_thing)]));
   });
   return taker;
 }
@@ -108,11 +109,7 @@ void absorb_remnants(Device& device, const Scene& scene, View<u32> surface, bool
   Arena scratch(device);
   const auto taker = find_takers(scratch, scene, surface, use_color, object);
   // Each step leads to a larger object or to a wall, so a chain ends.
-  device.for_each(object.count(), [=] ROOMCUT_KERNEL(u32 p) {
-    u32 root = object[p];
-    while (taker[root] != kNone) root = taker[root];
-    object.set(p, root);
-  });
+  hand_over(device, object, [=] ROOMCUT_KERNEL(u32 root) { return taker[root]; });
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

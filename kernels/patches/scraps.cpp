@@ -5,7 +5,7 @@
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
-// A scrap is no larger than a chair's base, and all but free of other objects: ten voxels of border at most.
+// A scrap is no larger than a chair's base, and all but free of other objects: four voxels of border at most.
 constexpr float kScrapM2 = 0.15F;
 constexpr float kMostBorderVoxels = 4.F;
 // The gap between patches' centres that a shadow leaves. It is twice as long upward, since a scanner at eye
@@ -21,7 +21,7 @@ constexpr float kTopDeg = 45.F;
 constexpr float kHeldM = 0.5F;
 constexpr i32 kCellsToTop = 8;
 
-constexpr u64 kNoOffer = ~u64{0};
+constexpr u64 kNoOffer = ~u64{0};  // its lower half is kNone
 
 struct Contacts {
   using Word = u32;
@@ -52,8 +52,9 @@ struct Grid {
   KeyTable cells;
   Span<u64> largest;
 
+  ROOMCUT_KERNEL Vec3 place_of(u32 patch) const { return fit[patch].centre * (kCellsInGap / kGapM); }
   ROOMCUT_KERNEL u64 key_of(u32 patch, Vec3i offset) const {
-    return cell_key(floor_to_int(fit[patch].centre * (kCellsInGap / kGapM)) + offset);
+    return cell_key(floor_to_int(place_of(patch)) + offset);
   }
   /// The patch in a cell near `patch`, if its object is the larger; else kNone.
   ROOMCUT_KERNEL u32 larger_at(u32 patch, Vec3i offset) const {
@@ -74,6 +75,40 @@ Grid make_grid(Arena& arena, const Scene& scene, View<u32> surface, View<u32> ob
   return grid;
 }
 
+/// 0, 1, -1, 2, -2 and so on.
+ROOMCUT_HD i32 outward_step(i32 i) { return i % 2 == 0 ? -i / 2 : (i + 1) / 2; }
+
+/// The least offer of those within the gap of the patch, or `best` if that is less. Near cells come first, so
+/// in a crowd most of the rest need no look.
+ROOMCUT_KERNEL u64 nearest_larger(const Grid& grid, u32 patch, u64 best) {
+  // Slightly short, so that rounding never hides a cell.
+  constexpr float kCellM = 0.99F * kGapM / kCellsInGap;
+  const Vec3 inside = grid.place_of(patch) - floor_to_int(grid.place_of(patch)).as<float>();
+  const auto gap_to_cell = [](i32 step, float from) {
+    const auto low = static_cast<float>(step);
+    return greatest(kCellM * greatest(low - from, from - low - 1) - 0.001F, 0.F);
+  };
+  float reach2 = squared(best == kNoOffer ? kGapM : from_ordered(high_of(best)));
+  for (i32 k = 0; k <= 2 * static_cast<i32>(kUpwardStretch * kCellsInGap); ++k) {
+    const i32 z = outward_step(k);
+    const float z2 = squared(gap_to_cell(z, inside.z) / (z > 0 ? kUpwardStretch : 1));
+    for (i32 j = 0; j <= 2 * kCellsInGap && z2 <= reach2; ++j) {
+      const float yz2 = z2 + squared(gap_to_cell(outward_step(j), inside.y));
+      for (i32 i = 0; i <= 2 * kCellsInGap && yz2 <= reach2; ++i) {
+        if (yz2 + squared(gap_to_cell(outward_step(i), inside.x)) > reach2) continue;
+        const u32 other = grid.larger_at(patch, {outward_step(i), outward_step(j), z});
+        if (other == kNone) continue;
+        Vec3 gap = grid.fit[other].centre - grid.fit[patch].centre;
+        if (gap.z > 0) gap.z /= kUpwardStretch;
+        if (length(gap) >= kGapM) continue;
+        best = least(best, pack(ordered(length(gap)), grid.object[other]));
+        reach2 = least(reach2, squared(gap));
+      }
+    }
+  }
+  return best;
+}
+
 // Each of the next two lowers an object's `offer`, which is a gap above the larger object across it.
 
 void offer_to_scraps(Device& device, const Voxels& voxels, const Grid& grid, Span<u64> offer) {
@@ -83,18 +118,7 @@ void offer_to_scraps(Device& device, const Voxels& voxels, const Grid& grid, Spa
     if (own.voxels == 0 || static_cast<float>(own.voxels) > most_voxels || own.border[kCeiling] != 0 ||
         static_cast<float>(own.border[kOther]) > kMostBorderVoxels * kPairsPerVoxel)
       return;
-    for (i32 z = -kCellsInGap; z <= static_cast<i32>(kUpwardStretch * kCellsInGap); ++z) {
-      for (i32 y = -kCellsInGap; y <= kCellsInGap; ++y) {
-        for (i32 x = -kCellsInGap; x <= kCellsInGap; ++x) {
-          const u32 other = grid.larger_at(p, {x, y, z});
-          if (other == kNone) continue;
-          Vec3 gap = grid.fit[other].centre - grid.fit[p].centre;
-          if (gap.z > 0) gap.z /= kUpwardStretch;
-          if (length(gap) < kGapM)
-            offer.atomic_min(grid.object[p], pack(ordered(length(gap)), grid.object[other]));
-        }
-      }
-    }
+    offer.atomic_min(grid.object[p], nearest_larger(grid, p, offer.atomic_load(grid.object[p])));
   });
 }
 
@@ -135,11 +159,7 @@ void adopt_scraps(Device& device, const Scene& scene, View<u32> surface, Span<u3
   offer_to_scraps(device, scene.voxels, grid, offer);
   offer_to_props(device, scene.voxels, scene.patches, grid, offer);
   // Each step leads to a larger object, so a chain ends.
-  device.for_each(object.count(), [=] ROOMCUT_KERNEL(u32 p) {
-    u32 root = object[p];
-    while (offer[root] != kNoOffer) root = low_of(offer[root]);
-    object.set(p, root);
-  });
+  hand_over(device, object, [=] ROOMCUT_KERNEL(u32 root) { return low_of(offer[root]); });
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

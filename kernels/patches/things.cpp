@@ -2,6 +2,7 @@
 // blob of them is a thing if its size and its rim fit.
 #include "kernels/patches/things.hpp"
 
+#include "kernels/core/bounds.hpp"
 #include "kernels/core/union_find.hpp"
 #include "kernels/patches/color.hpp"
 #include "kernels/patches/fittings.hpp"
@@ -58,35 +59,42 @@ struct Tally {
 struct Blobs {
   View<u32> root;
   View<Tally> tallies;
-  View<u32> sides;  ///< for each, the highest x, y and z of its patches, then the lowest negated
+  Bounds sides;  ///< for each, the x, y and z of its patches
 
   ROOMCUT_KERNEL Vec3 size(u32 blob) const {
-    const auto along = [&](u32 axis) {
-      return from_ordered(sides[6 * blob + axis]) + from_ordered(sides[6 * blob + axis + 3]);
-    };
-    return {along(0), along(1), along(2)};
+    return {sides[3 * blob].size(), sides[3 * blob + 1].size(), sides[3 * blob + 2].size()};
   }
   ROOMCUT_KERNEL bool fits(u32 blob, float share) const {
     return static_cast<float>(tallies[blob].fitting) > share * static_cast<float>(tallies[blob].rim);
   }
 };
 
+/// Each patch's first of those that edges which `join(patch, other)` connect it with. Only the few patches
+/// that are `marked` are asked.
+template <class Marked, class Join>
+View<u32> connect_patches(Arena& arena, const Adjacency& adjacency, u32 patches, Marked marked, Join join) {
+  return connected_roots(arena, patches, patches, [=] ROOMCUT_KERNEL(u32 p, UnionFind sets) {
+    if (!marked(p)) return;
+    adjacency.around(p, [&](u32 other, u32) {
+      if (other < p && join(p, other)) sets.join(p, other);
+    });
+  });
+}
+
 /// `fits(patch, other)` judges an edge from a blob to the rest of its object.
 template <class Marked, class Fits>
 Blobs find_blobs(Arena& arena, const Scene& scene, View<u32> object, Marked marked, Fits fits) {
-  const auto links = scene.adjacency.link;
-  const auto root =
-      connected_roots(arena, object.count(), links.count(), [=] ROOMCUT_KERNEL(u32 e, UnionFind sets) {
-        const Link link = links[e];
-        if (object[link.a] == object[link.b] && marked(link.a) && marked(link.b)) sets.join(link.a, link.b);
-      });
+  const auto root = connect_patches(
+      arena, scene.adjacency, object.count(), marked,
+      [=] ROOMCUT_KERNEL(u32 p, u32 other) { return object[other] == object[p] && marked(other); });
   const auto tallies = arena.filled<Tally>(object.size());
-  const auto sides = arena.filled<u32>(6 * object.size());
+  const Bounds sides = Bounds::make(arena, 3 * object.size());
   arena.device().sum_by(object.count(), tallies, [=] ROOMCUT_KERNEL(u32 p, Adder<Tally> add) {
     if (!marked(p)) return;
     const Vec3 at = scene.patches.fit[p].centre;
-    const Array<float, 6> reach{{at.x, at.y, at.z, -at.x, -at.y, -at.z}};
-    for (u32 side = 0; side < 6; ++side) sides.atomic_max(6 * root[p] + side, ordered(reach[side]));
+    sides.include(3 * root[p], at.x);
+    sides.include(3 * root[p] + 1, at.y);
+    sides.include(3 * root[p] + 2, at.z);
     Tally own{scene.patches.voxels(p), 0, 0};
     scene.adjacency.around(p, [&](u32 other, u32 e) {
       if (object[other] != object[p] || marked(other)) return;
@@ -202,23 +210,21 @@ void find_dark_doors(Device& device, const Scene& scene, const Segments& segment
 void find_on_shelves(Device& device, const Scene& scene, const Segments& segments, Span<u32> thing) {
   Arena scratch(device);
   const auto largest = scratch.filled<u64>(thing.size());
-  const auto highest = scratch.filled<u32>(thing.size());
-  const auto lowest = scratch.filled<u32>(thing.size(), kNone);
+  const Bounds heights = Bounds::make(scratch, thing.size());
   const auto colors = scratch.filled<ColorSum>(scene.regions.count);
   device.sum_by(thing.count(), colors, [=] ROOMCUT_KERNEL(u32 p, Adder<ColorSum> add) {
     const u32 region = scene.regions.of_patch[p];
     add(region, ColorSum::of(scene.patches.color[p], scene.patches.voxels(p)));
     if (!is_loose(segments, p) || thing[p] != kNone) return;
     largest.atomic_max(segments.object[p], pack(scene.regions.voxels[region], region));
-    highest.atomic_max(segments.object[p], ordered(scene.patches.fit[p].centre.z));
-    lowest.atomic_min(segments.object[p], ordered(scene.patches.fit[p].centre.z));
+    heights.include(segments.object[p], scene.patches.fit[p].centre.z);
   });
   const auto foreign = scratch.make<u8>(thing.size());
   device.for_each(thing.count(), [=] ROOMCUT_KERNEL(u32 p) {
     if (!is_loose(segments, p) || thing[p] != kNone) return foreign.set(p, 0);
     const u32 object = segments.object[p];
     const Vec3 own = colors[low_of(largest[object])].mean(high_of(largest[object]));
-    foreign.set(p, from_ordered(highest[object]) - from_ordered(lowest[object]) > kLeastShelvesM &&
+    foreign.set(p, heights[object].size() > kLeastShelvesM &&
                        length(hue_of(own) - hue_of(scene.patches.color[p])) > kOtherHue);
   });
   const Blobs blobs = find_blobs(
@@ -233,7 +239,7 @@ void find_on_shelves(Device& device, const Scene& scene, const Segments& segment
     const u32 voxels = blobs.tallies[blob].voxels;
     if (voxels >= 2 * kLeastThingVoxels && has_size_of_thing(scene.voxels, voxels) &&
         blobs.fits(blob, kRimOnBoards) && blobs.size(blob).z < kTallestRowM &&
-        blobs.sides[6 * blob + 2] < highest[segments.object[p]])
+        blobs.sides[3 * blob + 2].high < heights[segments.object[p]].high)
       thing.set(p, blob);
   });
 }
@@ -250,9 +256,7 @@ View<u32> roots_without(Arena& arena, View<u32> segment, View<u32> thing) {
 
 }  // namespace
 
-Segments free_things(Arena& arena, const Scene& scene, const Segments& segments,
-                     const SegmentOptions& options) {
-  if (!options.refine || options.rules == Rules::kPaper) return segments;
+Segments free_things(Arena& arena, const Scene& scene, const Segments& segments, bool use_color) {
   Device& device = arena.device();
   const u32 patches = segments.part.count();
   const auto part = arena.make<u32>(patches);
@@ -261,23 +265,22 @@ Segments free_things(Arena& arena, const Scene& scene, const Segments& segments,
   Arena scratch(device);
   const auto thing = scratch.filled<u32>(patches, kNone);
   find_on_tops(device, scene, segments, thing);
-  if (options.use_color) {
+  if (use_color) {
     find_pictures(device, scene, segments, thing);
     find_on_shelves(device, scene, segments, thing);
   }
-  const auto fitting = find_fittings(scratch, scene, options.use_color);
+  const auto fitting = find_fittings(scratch, scene, use_color);
   device.for_each(patches, [=] ROOMCUT_KERNEL(u32 p) {
     if (fitting[p] != kNone && segments.object[p] != kNone) thing.set(p, fitting[p]);
   });
-  if (options.use_color) find_dark_doors(device, scene, segments, thing);
+  if (use_color) find_dark_doors(device, scene, segments, thing);
 
-  const auto links = scene.adjacency.link;
-  const auto piece =
-      connected_roots(scratch, patches, links.count(), [=] ROOMCUT_KERNEL(u32 e, UnionFind sets) {
-        const Link link = links[e];
-        if (thing[link.a] != kNone && thing[link.a] == thing[link.b] &&
-            segments.part[link.a] == segments.part[link.b])
-          sets.join(link.a, link.b);
+  // A later thing may have taken the patch that named an earlier one.
+  const auto first = first_patches(scratch, patches, patches, [=] ROOMCUT_KERNEL(u32 p) { return thing[p]; });
+  const auto piece = connect_patches(
+      scratch, scene.adjacency, patches, [=] ROOMCUT_KERNEL(u32 p) { return thing[p] != kNone; },
+      [=] ROOMCUT_KERNEL(u32 p, u32 other) {
+        return thing[other] == thing[p] && segments.part[other] == segments.part[p];
       });
   const View<u32> part_root = roots_without(scratch, segments.part, thing);
   const View<u32> object_root = roots_without(scratch, segments.object, thing);
@@ -285,7 +288,7 @@ Segments free_things(Arena& arena, const Scene& scene, const Segments& segments,
     const bool freed = thing[p] != kNone;
     const bool stray = segments.part[p] == kNone;
     part.set(p, freed ? piece[p] : stray ? kNone : part_root[segments.part[p]]);
-    object.set(p, freed ? thing[p] : stray ? kNone : object_root[segments.object[p]]);
+    object.set(p, freed ? first[thing[p]] : stray ? kNone : object_root[segments.object[p]]);
     structure.set(p, freed ? u8{kOther} : segments.structure[p]);
   });
   return {part, object, structure};

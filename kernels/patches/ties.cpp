@@ -33,15 +33,12 @@ ROOMCUT_KERNEL u8 structure_at(const Scene& scene, u32 patch) {
 View<float> weigh_heights(Arena& arena, const Scene& scene) {
   const auto high = arena.make<float>(scene.regions.count);
   Arena scratch(arena.device());
-  const auto floors = scratch.filled<u64>(scene.spaces.capacity);
+  const LargestRegions floors = find_largest(scratch, scene.regions, scene.shell, kFloor,
+                                             scene.spaces.of_region, scene.spaces.capacity);
   arena.device().for_each(scene.regions.count, [=] ROOMCUT_KERNEL(u32 r) {
-    if (scene.shell.structure[r] == kFloor)
-      floors.atomic_max(scene.spaces.of_region[r], pack(scene.regions.voxels[r], r));
-  });
-  arena.device().for_each(scene.regions.count, [=] ROOMCUT_KERNEL(u32 r) {
-    const u64 floor = floors[scene.spaces.of_region[r]];
+    const u32 floor = floors[scene.spaces.of_region[r]];
     const Vec3 centre = scene.regions.fit[r].centre;
-    high.set(r, floor == 0 ? 1 : ramp(scene.regions.fit[low_of(floor)].distance(centre), kSeatM, kDeskM));
+    high.set(r, floor == kNone ? 1 : ramp(scene.regions.fit[floor].distance(centre), kSeatM, kDeskM));
   });
   return high;
 }
@@ -109,17 +106,13 @@ TieGraph tie_regions(Arena& arena, const Scene& scene, bool use_color) {
   const auto ties = arena.make<Border>(edges);
   Arena scratch(device);
   const auto high = weigh_heights(scratch, scene);
-  const auto borders = weigh_borders(scratch, scene.adjacency, [=] ROOMCUT_KERNEL(u32 e) {
-    const Link link = scene.adjacency.link[e];
-    return between.size(e) == 0 ? 0.F : tie_of(scene, high, link, node[link.a], node[link.b]);
-  });
   device.for_each(edges, [=] ROOMCUT_KERNEL(u32 e) {
     if (between.size(e) == 0) return;
     const Link link = scene.adjacency.link[e];
     const u32 a = node[link.a];
     const u32 b = node[link.b];
     links.set(between.begin(e), {least(a, b), greatest(a, b)});
-    ties.set(between.begin(e), borders[e]);
+    ties.set(between.begin(e), weighed(scene.adjacency.border[e], tie_of(scene, high, link, a, b)));
   });
   return {node, lumps, links, ties, {{}, between.total()}};
 }

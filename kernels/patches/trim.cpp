@@ -25,6 +25,8 @@ constexpr float kOuterReturnM2 = 0.65F;
 constexpr float kAnyReturnM2 = 0.55F;
 // One at an inner corner that reaches further from it is a wall of its own, of which little was seen.
 constexpr float kInnerReturnDeepM = 0.2F;
+// Coarse voxels round a corner into a strip that exceeds those, with this many voxels for each of its border.
+constexpr float kRoundedCornerVoxels = 6.F;
 constexpr float kInnerCornerWeight = 0.2F;
 constexpr u32 kTrimRounds = 4;
 
@@ -68,7 +70,8 @@ struct Return : BySize {
     const float corner_m = in_voxels(border.length) * voxel_m;
     const float most_m2 =
         closed_share(border) > 0.5F ? kOuterReturnM2 : least(kAnyReturnM2, kInnerReturnDeepM * corner_m);
-    return static_cast<float>(light.weight) * voxel_m2 < most_m2
+    const auto voxels = static_cast<float>(light.weight);
+    return voxels * voxel_m2 < most_m2 || voxels < kRoundedCornerVoxels * in_voxels(border.length)
                ? in_voxels(border.closed) + kInnerCornerWeight * in_voxels(border.length)
                : 0;
   }
@@ -98,9 +101,9 @@ void attach_trim(Device& device, const Scene& scene, View<u32> surface, bool use
                ? 1.F
                : 0.F;
   });
-  contract(scratch, scene.adjacency.link, close, object, kTrimRounds,
-           Trim{scene.patches.moments, surface, scene.shell, scene.voxels.size_m,
-                voxels_in(scene.voxels, kTrimM2) + kTrimVoxels, voxels_in(scene.voxels, kStripM2)});
+  contract_in_place(scratch, scene.adjacency.link, close, object, kTrimRounds,
+                    Trim{scene.patches.moments, surface, scene.shell, scene.voxels.size_m,
+                         voxels_in(scene.voxels, kTrimM2) + kTrimVoxels, voxels_in(scene.voxels, kStripM2)});
 }
 
 void attach_returns(Device& device, const Scene& scene, View<u32> surface, Span<u32> object) {
@@ -118,8 +121,8 @@ void attach_returns(Device& device, const Scene& scene, View<u32> surface, Span<
                ? 1.F
                : 0.F;
   });
-  contract(scratch, corners, outer, object, kTrimRounds,
-           Return{{scene.patches, surface}, scene.voxels.size_m, scene.voxels.area_m2(1)});
+  contract_in_place(scratch, corners, outer, object, kTrimRounds,
+                    Return{{scene.patches, surface}, scene.voxels.size_m, scene.voxels.area_m2(1)});
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

@@ -7,6 +7,8 @@ namespace {
 
 constexpr float kRoomM2 = 12.F;
 constexpr float kRoomUprightM2 = 3.F;
+// More than the pieces of one floor differ.
+constexpr float kOffPlaneM = 0.05F;
 
 struct BodySize {
   using Word = u32;
@@ -16,6 +18,20 @@ struct BodySize {
 }  // namespace
 
 Bodies find_bodies(Arena& arena, const Voxels& voxels, const Adjacency& adjacency, const Regions& regions) {
+  const auto standing = arena.filled<i32>(regions.count);
+  arena.device().sum_by(adjacency.count(), standing, [=] ROOMCUT_KERNEL(u32 e, Adder<i32> add) {
+    const u32 a = regions.of_patch[adjacency.link[e].a];
+    const u32 b = regions.of_patch[adjacency.link[e].b];
+    if (a == b) return;
+    const auto weigh = [&](u32 own, u32 other) {
+      const Fit& fit = regions.fit[own];
+      const float rise = dot(regions.fit[other].centre - fit.centre, facing(fit.normal, {0, 0, 1}));
+      add(own,
+          (i32{rise > kOffPlaneM} - i32{rise < -kOffPlaneM}) * static_cast<i32>(adjacency.border[e].length));
+    };
+    weigh(a, b);
+    weigh(b, a);
+  });
   const auto root =
       connected_roots(arena, regions.count, adjacency.count(), [=] ROOMCUT_KERNEL(u32 e, UnionFind sets) {
         const u32 a = regions.of_patch[adjacency.link[e].a];
@@ -33,7 +49,7 @@ Bodies find_bodies(Arena& arena, const Voxels& voxels, const Adjacency& adjacenc
     in_room.set(
         r, voxels.area_m2(size.voxels) > kRoomM2 && voxels.area_m2(size.upright) > kRoomUprightM2 ? 1 : 0);
   });
-  return {root, in_room};
+  return {root, in_room, standing};
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

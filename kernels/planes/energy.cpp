@@ -28,6 +28,8 @@ constexpr float kFloorDelta = 0.8F;
 constexpr float kMemberCost = 0.5F;
 constexpr float kForeignCost = 1.2F;
 constexpr u32 kForeignVoxels = 60;
+// A narrower one is only the rounding of a crease. In voxels squared: three rows have 0.77.
+constexpr float kForeignBreadth = 0.8F;
 
 // A patch along the corner of two surfaces fits neither, yet belongs to them: one that is within a
 // voxel of both, where they meet at over 45 degrees, pays at most this for the nearer.
@@ -61,7 +63,7 @@ struct DataCost {
   Patches patches;
   Regions regions;
   Shell shell;
-  float delta_m;
+  float delta_m, voxel_m;
   bool published;
 
   ROOMCUT_KERNEL float operator()(u32 patch, u32 region) const {
@@ -78,7 +80,9 @@ struct DataCost {
     const float cost = (r2 + kThicknessWeight * fit.spread.along(plane.normal)) / (2 * squared(delta));
     const u32 own = regions.of_patch[patch];
     if (own == region) return least(cost, kMemberCost);
-    return shell.surface[own] == kNone && regions.voxels[own] > kForeignVoxels ? cost + kForeignCost : cost;
+    const bool foreign = shell.surface[own] == kNone && regions.voxels[own] > kForeignVoxels &&
+                         regions.fit[own].spread.breadth() > kForeignBreadth * squared(voxel_m);
+    return foreign ? cost + kForeignCost : cost;
   }
 };
 
@@ -134,8 +138,9 @@ Energy build_energy(Arena& arena, const Patches& patches, const Adjacency& adjac
   Arena scratch(device);
   const bool published = options.rules == Rules::kPaper;
   const auto voxel_m = static_cast<float>(options.voxel_m);
-  const auto offers = spread_offers(
-      scratch, adjacency, {patches, regions, shell, static_cast<float>(options.plane_noise_m), published});
+  const auto offers =
+      spread_offers(scratch, adjacency,
+                    {patches, regions, shell, static_cast<float>(options.plane_noise_m), voxel_m, published});
   device.for_each(patches.count, [=] ROOMCUT_KERNEL(u32 p) {
     const auto weight = static_cast<i32>(published ? 1 : least(patches.voxels(p), kMostWeight));
     const i32 rebate = published ? 0 : corner_rebate(offers[p], regions, patches.fit[p].centre, voxel_m);

@@ -26,11 +26,18 @@ constexpr float kFarFaceDeg = 30.F;
 constexpr float kRoofGapM = 0.2F;
 constexpr float kFarFaceTopM = 2.F;
 constexpr u32 kHeightBins = 256;
+// A larger plane is probed at about this many of its patches, drawn by size, which tells its shares to about
+// 4%.
+constexpr u32 kProbedPatches = 128;
 
-/// Voxels, of those that Plane's shares count.
+ROOMCUT_HD Interval widened(Interval interval, float value) {
+  return {least(interval.low, value), greatest(interval.high, value)};
+}
+
+/// Voxels: those probed, and of these, those that Plane's shares count.
 struct Probes {
   using Word = u32;
-  u32 covers, covered, sheltered, enclosed, overtopped, backed, roofed;
+  u32 probed, covers, covered, sheltered, enclosed, overtopped, backed, roofed;
 };
 
 /// Nothing that lies over `depth_m` behind the plane counts.
@@ -40,7 +47,8 @@ ROOMCUT_KERNEL Probes probe(const Plan& plan, u32 space, Vec3 centre, Vec3 norma
   const auto column = [&](float ahead_m) { return plan.column_at(centre + normal * ahead_m, space); };
   const auto count = [&](bool holds) { return holds ? weight : 0; };
   const Interval own = column(0);
-  Probes found{count(own.low < height - kClearanceM),
+  Probes found{weight,
+               count(own.low < height - kClearanceM),
                count(own.high > height + kClearanceM),
                count(own.high > height + kHeadroomM),
                0,
@@ -65,11 +73,12 @@ ROOMCUT_KERNEL Probes probe(const Plan& plan, u32 space, Vec3 centre, Vec3 norma
   return found;
 }
 
-/// For each region, how many voxels it would have if the gaps that its bridges cross were filled.
-View<u32> count_as_if_whole(Arena& arena, const Voxels& voxels, const Neighbours& neighbours,
-                            const Patches& patches, const Regions& regions) {
-  const auto whole = arena.filled<u32>(regions.count);
-  arena.device().sum_by(voxels.count, whole, [=] ROOMCUT_KERNEL(u32 v, Adder<u32> add) {
+/// For each region, how many more voxels it would have if the gaps that its bridges cross were filled.
+View<u32> count_missing(Arena& arena, const Voxels& voxels, const Neighbours& neighbours,
+                        const Patches& patches, const Regions& regions) {
+  const auto missing = arena.filled<u32>(regions.count);
+  arena.device().sum_by(voxels.count, missing, [=] ROOMCUT_KERNEL(u32 v, Adder<u32> add) {
+    if (neighbours.ranges.size(v) == neighbours.touching[v]) return;
     const u32 region = regions.of_patch[patches.of_voxel[v]];
     float shortest = HUGE_VALF;
     float longest = 1;
@@ -80,9 +89,9 @@ View<u32> count_as_if_whole(Arena& arena, const Voxels& voxels, const Neighbours
       shortest = least(shortest, gap);
       longest = greatest(longest, gap);
     }
-    add(region, static_cast<u32>(longest * (neighbours.touching[v] == 0 ? least(shortest, longest) : 1)));
+    add(region, static_cast<u32>(longest * (neighbours.touching[v] == 0 ? least(shortest, longest) : 1)) - 1);
   });
-  return whole;
+  return missing;
 }
 
 }  // namespace
@@ -93,9 +102,10 @@ View<Plane> describe_planes(Arena& arena, const Voxels& voxels, const Neighbours
   Device& device = arena.device();
   Arena scratch(device);
   const Plan plan = draw_plan(scratch, voxels, patches, regions, spaces);
-  const auto whole = count_as_if_whole(scratch, voxels, neighbours, patches, regions);
+  const auto missing = count_missing(scratch, voxels, neighbours, patches, regions);
+  const auto area_of = [=] ROOMCUT_KERNEL(u32 r) { return voxels.area_m2(regions.voxels[r] + missing[r]); };
   const Ranges chosen = lay_out(scratch, regions.count, [=] ROOMCUT_KERNEL(u32 r) {
-    return regions.planarity[r].planar && voxels.area_m2(whole[r]) >= kLeastPlaneM2 &&
+    return regions.planarity[r].planar && area_of(r) >= kLeastPlaneM2 &&
            regions.fit[r].spread.breadth() > kLeastBreadth * squared(voxels.size_m);
   });
   u32 space_count = 0;
@@ -104,14 +114,19 @@ View<Plane> describe_planes(Arena& arena, const Voxels& voxels, const Neighbours
 
   const Bounds heights = Bounds::make(scratch, planes.size());
   const Bounds runs = Bounds::make(scratch, planes.size());
-  const auto run_axis = scratch.make<Vec3>(regions.count);
-  device.for_each(regions.count,
-                  [=] ROOMCUT_KERNEL(u32 r) { run_axis.set(r, across(outward.of_region[r])); });
-  device.for_each(voxels.count, [=] ROOMCUT_KERNEL(u32 v) {
-    const u32 r = regions.of_patch[patches.of_voxel[v]];
+  device.for_each(patches.count, [=] ROOMCUT_KERNEL(u32 p) {
+    const u32 r = regions.of_patch[p];
     if (chosen.size(r) == 0) return;
-    heights.include(chosen.begin(r), plan.height_of(voxels.position[v], spaces.of_region[r]));
-    runs.include(chosen.begin(r), dot(voxels.position[v] - regions.fit[r].centre, run_axis[r]));
+    const Vec3 run_axis = across(outward.of_region[r]);
+    Interval height{HUGE_VALF, -HUGE_VALF};
+    Interval run = height;
+    for (u32 i = 0; i < patches.members.ranges.size(p); ++i) {
+      const Vec3 position = voxels.position[patches.members.member(p, i)];
+      height = widened(height, plan.height_of(position, spaces.of_region[r]));
+      run = widened(run, dot(position - regions.fit[r].centre, run_axis));
+    }
+    heights.include(chosen.begin(r), height);
+    runs.include(chosen.begin(r), run);
   });
 
   const Bounds storeys = Bounds::make(scratch, space_count);
@@ -135,11 +150,13 @@ View<Plane> describe_planes(Arena& arena, const Voxels& voxels, const Neighbours
   const auto probes = scratch.filled<Probes>(planes.size());
   device.sum_by(patches.count, probes, [=] ROOMCUT_KERNEL(u32 p, Adder<Probes> add) {
     const u32 r = regions.of_patch[p];
-    if (chosen.size(r) == 0) return;
+    const u32 stride = regions.voxels[r] / kProbedPatches;
+    if (chosen.size(r) == 0 || scaled_to(scrambled(p), stride) >= patches.voxels(p)) return;
     const Vec3 centre = patches.fit[p].centre;
     const u32 space = spaces.of_region[r];
-    add(chosen.begin(r), probe(plan, space, centre, outward.of_region[r], heights[chosen.begin(r)].high,
-                               depth_behind(centre, outward.of_region[r], space), patches.voxels(p)));
+    add(chosen.begin(r),
+        probe(plan, space, centre, outward.of_region[r], heights[chosen.begin(r)].high,
+              depth_behind(centre, outward.of_region[r], space), greatest(patches.voxels(p), stride)));
   });
 
   const auto bin_of = [=] ROOMCUT_KERNEL(float height, u32 space) {
@@ -165,14 +182,14 @@ View<Plane> describe_planes(Arena& arena, const Voxels& voxels, const Neighbours
     const u32 in_space = by_height[(space + 1) * kHeightBins] - lower_spaces;
     const u32 i = chosen.begin(r);
     const auto share = [&](u32 part) {
-      return static_cast<float>(part) / static_cast<float>(regions.voxels[r]);
+      return static_cast<float>(part) / static_cast<float>(greatest(probes[i].probed, 1U));
     };
     planes.set(i, {.region = r,
                    .space = space,
                    .centre = centre,
                    .normal = outward.of_region[r],
                    .upward = dot(outward.of_region[r], plan.vertical[space]),
-                   .area_m2 = voxels.area_m2(whole[r]),
+                   .area_m2 = area_of(r),
                    .level_m = level,
                    .height_m = heights[i],
                    .run_m = runs[i],
@@ -184,7 +201,8 @@ View<Plane> describe_planes(Arena& arena, const Voxels& voxels, const Neighbours
                    .backed = share(probes[i].backed),
                    .roofed = share(probes[i].roofed),
                    .scan_below = static_cast<float>(below) / static_cast<float>(in_space),
-                   .is_deck = spaces.deck[space] == r});
+                   .is_deck = spaces.deck[space] == r,
+                   .under_floor = spaces.under_floor[r] != 0});
   });
   return planes;
 }

@@ -78,7 +78,7 @@ ROOMCUT_HD bool is_indoor_floor(const Plane& plane) {
 
 ROOMCUT_HD bool is_overhead(const Plane& plane, float ground_m) {
   const bool broad = plane.area_m2 > kBroadCeilingM2;
-  return -plane.upward > cos_deg(broad ? kBroadCeilingTiltDeg : kCeilingTiltDeg) &&
+  return (plane.under_floor || -plane.upward > cos_deg(broad ? kBroadCeilingTiltDeg : kCeilingTiltDeg)) &&
          plane.area_m2 > kCeilingM2 &&
          plane.level_m > ground_m + (broad ? kBroadCeilingHeightM : kCeilingHeightM) &&
          plane.covered < kCeilingCovered;

@@ -22,4 +22,13 @@ Shell find_room_shell(Arena& arena, u32 regions, u32 spaces, View<Plane> planes,
   return {surface, structure};
 }
 
+LargestRegions find_largest(Arena& arena, const Regions& regions, const Shell& shell, u8 structure,
+                            View<u32> group_of, u32 groups) {
+  const auto ranked = arena.filled<u64>(groups);
+  arena.device().for_each(regions.count, [=] ROOMCUT_KERNEL(u32 r) {
+    if (shell.structure[r] == structure) ranked.atomic_max(group_of[r], pack(regions.voxels[r], r));
+  });
+  return {ranked};
+}
+
 }  // namespace roomcut::ROOMCUT_TARGET

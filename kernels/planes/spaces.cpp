@@ -16,11 +16,15 @@ constexpr float kLevelDeg = 5.F;
 constexpr float kStoreyM = 1.9F;
 constexpr float kNearM = 3.F;
 // That may be a bed or a table, so a space starts at the lowest of its decks that has this much of
-// the largest, and is no farther down than this.
+// the largest, and is no farther down than this. One from which things hang is the ceiling of the storey
+// below, misjudged by rays that slipped through a sparse scan.
 constexpr float kFloorShare = 0.25F;
 constexpr float kTableM = 1.2F;
 // With less upright surface than this, it is the top of a wardrobe.
 constexpr float kLeastUprightM2 = 4.F;
+
+// From a floor down to the ceiling under it.
+constexpr float kThickestSlabM = 0.8F;
 
 // A region goes to the space that costs least, in metres: the height over its base, and
 constexpr float kAheadM = 0.1F;  // measured this far in front of the region,
@@ -139,8 +143,8 @@ Decks find_floors(Arena& arena, const Decks& decks, const Regions& regions, cons
     const Deck& largest = decks.list[root];
     bounds.include(3 * root, deck.x);
     bounds.include(3 * root + 1, deck.y);
-    if (static_cast<float>(deck.voxels) > kFloorShare * static_cast<float>(largest.voxels) &&
-        deck.level_m > largest.level_m - kTableM)
+    if (d == root || (static_cast<float>(deck.voxels) > kFloorShare * static_cast<float>(largest.voxels) &&
+                      deck.level_m > largest.level_m - kTableM && bodies.standing[deck.region] >= 0))
       bounds.include(3 * root + 2, deck.level_m);
   });
   const Ranges roots =
@@ -201,6 +205,22 @@ Decks keep_walled_floors(Arena& arena, const Decks& floors, const Voxels& voxels
   return {list, kept.total()};
 }
 
+View<u8> find_slabs(Arena& arena, const Decks& floors, const Voxels& voxels, const Regions& regions,
+                    View<Vec3> vertical) {
+  const auto under_floor = arena.make<u8>(regions.count);
+  arena.device().for_each_group(regions.count, [=] ROOMCUT_KERNEL(Group & group, u32 r) {
+    const Fit& fit = regions.fit[r];
+    const bool level =
+        is_level_plane(voxels, regions, r, facing(fit.normal, vertical[0]), vertical[0], kMostTiltDeg);
+    const i32 floors_over = group.sum(level ? floors.count[0] : 0, [&](u32 f) {
+      const float drop = floors.list[f].level_m - dot(fit.centre, vertical[0]);
+      return i32{drop > kSagM && drop < kThickestSlabM && floors.list[f].distance_to(fit.centre) < kNearM};
+    });
+    group.once([&] { under_floor.set(r, u8{floors_over != 0}); });
+  });
+  return under_floor;
+}
+
 }  // namespace
 
 Spaces find_spaces(Arena& arena, const Voxels& voxels, const Patches& patches, const Regions& regions,
@@ -221,7 +241,12 @@ Spaces find_spaces(Arena& arena, const Voxels& voxels, const Patches& patches, c
     if (s == 0) count.set(0, greatest(floors.count[0], 1U));
     deck.set(s, floors.count[0] > 1 && s < floors.count[0] ? floors.list[s].region : kNone);
   });
-  return {space_of, count, capacity, deck, find_verticals(arena, voxels, regions, space_of, capacity)};
+  return {space_of,
+          count,
+          capacity,
+          deck,
+          find_verticals(arena, voxels, regions, space_of, capacity),
+          find_slabs(arena, floors, voxels, regions, vertical)};
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

@@ -42,6 +42,9 @@ class StageTest : public DeviceTest {
   }
   void make_shell(const Cloud& cloud, const SegmentOptions& options = {}) {
     make_regions(cloud);
+    judge_shell(options);
+  }
+  void judge_shell(const SegmentOptions& options = {}) {
     scene.spaces = spaces =
         find_spaces(arena, scene.voxels, scene.patches, scene.regions, bodies, scene.outward);
     planes =

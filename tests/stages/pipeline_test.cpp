@@ -56,6 +56,17 @@ TEST_F(Pipeline, ANoiseFreeBoxHasSixFaces) {
   }
 }
 
+TEST_F(Pipeline, TheCreasesOfASparseBoxAreNoObjects) {
+  for (const auto& [spacing_m, size] :
+       {std::pair{0.07323, Vec3d{4.651, 2.016, 2.88}}, std::pair{0.07785, Vec3d{2.283, 2.479, 2.787}}}) {
+    Cloud cloud{.spacing_m = spacing_m};
+    cloud.add_room({}, size);
+    segment(cloud.view());
+    EXPECT_EQ(report.objects, kRoomFaces) << spacing_m;
+    EXPECT_EQ(report.parts, kRoomFaces) << spacing_m;
+  }
+}
+
 TEST_F(Pipeline, ABoxTiltedAndOnAMapsCoordinatesStillHasSixFaces) {
   Cloud cloud = empty_room();
   cloud.turn(6, 70);

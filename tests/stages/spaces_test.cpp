@@ -65,6 +65,30 @@ TEST_F(Whole, StoreysThatAStairwellJoinsEachHaveAFloorAndACeiling) {
     EXPECT_NE(surface_on(cloud, lower + face), surface_on(cloud, upper + face));
 }
 
+TEST_F(Whole, ACeilingThatFacesUpUnderAFloorIsNotThatFloor) {
+  Cloud cloud{.spacing_m = 0.07};
+  const u32 lower = cloud.add_room({}, kRoomSize);
+  const u32 upper = cloud.add_room({0, 0, 2.8}, kRoomSize + Vec3d{0.5, 0, 2.8});
+  cloud.add_sheet({0.4, 0.4, 2.4}, {0, 0.3, 0}, {0, 0, 0.4});
+  make_regions(cloud);
+  auto outward = get(scene.outward.of_region);
+  outward[region_on(cloud, lower + kTopFace).value] = {0, 0, 1};
+  scene.outward.of_region = arena.upload(outward);
+  judge_shell();
+  expect_room(cloud, lower);
+  expect_room(cloud, upper);
+}
+
+TEST_F(Whole, AnUpperFloorFacesUpWhereNoCeilingWasScanned) {
+  Cloud cloud{.spacing_m = 0.07};
+  const u32 lower = cloud.add_room({}, kRoomSize);
+  const u32 upper = cloud.add_room({0, 0, 2.7}, kRoomSize + Vec3d{0, 0, 2.7});
+  cloud.add_sheet({0, 0.4, 2.4}, {0, 0.5, 0}, {0, 0, 0.3});
+  for (const u32 room : {lower, upper}) cloud.remove_face(room + kTopFace);
+  make_shell(cloud);
+  for (const u32 room : {lower, upper}) EXPECT_EQ(structure_on(cloud, room + kFloorFace), kFloor);
+}
+
 TEST_F(Whole, ARoomBesideAnotherKeepsItsOwnFloorLevel) {
   Cloud cloud{.spacing_m = 0.07};
   const u32 low = cloud.add_room({}, kRoomSize);
