@@ -26,7 +26,7 @@ from speed_tables import CPP, FLOOR, PROGRAM, PYTHON, Row
 from workers import Answer, Worker, timed
 
 HERE = Path(__file__).parent
-# What has taken so long is not repeated.
+# What has taken so long is run only twice: the first run may wait for the system to find it memory.
 ENOUGH_SECONDS = 1.0
 # A short call is still warming up in its second run, and any pause counts, so it gets more runs.
 SHORT_SECONDS, MOST_RUNS = 0.1, 20
@@ -155,7 +155,10 @@ class Bench:
             ):
                 break
             for name, timer in timers.items():
-                if spent[name] > ENOUGH_SECONDS * self.options.repeats / 3:
+                if (
+                    turn >= min(2, self.options.repeats)
+                    and spent[name] > ENOUGH_SECONDS * self.options.repeats / 3
+                ):
                     continue
                 self.out.mkdir()
                 answer = timer()
