@@ -1,6 +1,6 @@
 #include "host/frame/directions.hpp"
 
-#include <vector>
+#include "roomcut/buffer.hpp"
 
 namespace roomcut {
 namespace {
@@ -24,7 +24,8 @@ Vec3 mean_near(std::span<const Vec3> normals, Vec3 direction, float degrees) {
 }  // namespace
 
 std::optional<Vec3> commonest_normal(std::span<const Surfel> surfels, Vec3 across) {
-  std::vector<Vec3> normals;
+  Buffer<Vec3> normals;
+  normals.reserve(surfels.size());
   for (const Surfel& surfel : surfels) {
     const float along = dot(surfel.normal, across);
     if (surfel.flat() && fabsf(along) < sin_deg(kWideDeg))

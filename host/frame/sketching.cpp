@@ -29,7 +29,7 @@ constexpr std::size_t kFewInARing = 15;
 bool is_before_camera(Vec3d p) { return std::abs(p.x) < 1.43 * p.z && std::abs(p.y) < 1.43 * p.z; }
 
 /// Drops what lies far from the densest cluster of the points, which may be as little as a third of them.
-void drop_strays(std::vector<Vec3d>& points) {
+void drop_strays(Buffer<Vec3d>& points) {
   Vec3d centre{};
   double radius = HUGE_VAL;
   for (std::size_t guess = 0; guess < points.size(); guess += points.size() / kCentresTried + 1) {
@@ -58,7 +58,7 @@ void drop_strays(std::vector<Vec3d>& points) {
 }
 
 /// A median of some of the points, and about the size of their box, without strays.
-std::pair<Vec3d, Vec3d> middle_and_box(const std::vector<Vec3d>& points) {
+std::pair<Vec3d, Vec3d> middle_and_box(const Buffer<Vec3d>& points) {
   Vec3d middle{};
   Vec3d box{};
   for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {

@@ -26,8 +26,8 @@ class Sketcher {
   Backend& holder_;
   Backend& cpu_;
   const CloudView& cloud_;
-  u32 most_, count_ = 0;       ///< of the points in a sample
-  std::vector<Vec3d> points_;  ///< about their median
+  u32 most_, count_ = 0;  ///< of the points in a sample
+  Buffer<Vec3d> points_;  ///< about their median
   Sketch first_;
 };
 

@@ -40,7 +40,7 @@ class DeviceBackend final : public Backend {
     return or_abandon([&] { return measure_spacing_m(device_, cloud, placement); });
   }
 
-  std::vector<Vec3d> sample(const CloudView& cloud, u32 count) override {
+  Buffer<Vec3d> sample(const CloudView& cloud, u32 count) override {
     return or_abandon([&] { return sample_points(device_, cloud, count); });
   }
 

@@ -35,7 +35,7 @@ class Backend {
   virtual Geometry measure(const CloudView& cloud, const Labels& labels) = 0;
   virtual relations::Findings relate(const CloudView& cloud, const Labels& labels, Rules rules) = 0;
   /// See sampling.hpp.
-  virtual std::vector<Vec3d> sample(const CloudView& cloud, u32 count) = 0;
+  virtual Buffer<Vec3d> sample(const CloudView& cloud, u32 count) = 0;
   virtual std::vector<Surfel> surfels(const CloudView& cloud, double size) = 0;
 };
 

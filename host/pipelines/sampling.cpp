@@ -18,7 +18,7 @@ double measure_spacing_m(Device& device, const CloudView& cloud, const Placement
          placement.shrinkage();
 }
 
-std::vector<Vec3d> sample_points(Device& device, const CloudView& cloud, u32 count) {
+Buffer<Vec3d> sample_points(Device& device, const CloudView& cloud, u32 count) {
   Arena arena(device);
   const Points points = import_points(arena, cloud);
   const auto sample = arena.make<Vec3d>(count);
@@ -26,7 +26,10 @@ std::vector<Vec3d> sample_points(Device& device, const CloudView& cloud, u32 cou
     const auto start = [&](u64 r) { return static_cast<u32>(r * points.count / count); };
     sample.set(run, points.position(start(run) + scaled_to(scrambled(run), start(run + 1) - start(run))));
   });
-  return download(device, sample);
+  Buffer<Vec3d> on_host(count);
+  fetch(device, sample, on_host.data());
+  device.wait();
+  return on_host;
 }
 
 std::vector<Surfel> find_surfels(Device& device, const CloudView& cloud, double size) {
