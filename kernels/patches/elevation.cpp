@@ -56,18 +56,20 @@ Elevation draw_elevation(Arena& arena, const Scene& scene) {
     const bool fits = least(columns, rows) >= kLeastCells && i64{columns} * rows <= i64{cells.count()};
     return fits ? Vec3i{columns, rows, columns * rows} : Vec3i{};
   };
-  const Ranges columns = lay_out(scratch, surfaces, [=] ROOMCUT_KERNEL(u32 s) { return grid_of(s).x; });
+  const Ranges columns = lay_out(arena, surfaces, [=] ROOMCUT_KERNEL(u32 s) { return grid_of(s).x; });
   const Ranges places = lay_out(scratch, surfaces, [=] ROOMCUT_KERNEL(u32 s) { return grid_of(s).z; });
-  device.for_each(surfaces, [=] ROOMCUT_KERNEL(u32 s) {
+  device.for_each_group(surfaces, [=] ROOMCUT_KERNEL(Group & group, u32 s) {
     if (columns.size(s) == 0 || u64{places.begin(s)} + places.size(s) > cells.count() ||
         columns.end(s) > wall.count())
       return;
-    const Facade old = facade[s];
-    const Vec3 corner =
-        old.corner + (old.along * (runs[s].low - 0.5F) + old.up * (heights[s].low - 0.5F)) * squared(cell_m);
-    facade.set(s, {corner, old.normal, old.along, old.up, grid_of(s).x, grid_of(s).y, columns.begin(s),
-                   places.begin(s)});
-    for (u32 c = columns.begin(s); c < columns.end(s); ++c) wall.set(c, s);
+    group.once([&] {
+      const Facade old = facade[s];
+      const Vec3 corner = old.corner + (old.along * (runs[s].low - 0.5F) + old.up * (heights[s].low - 0.5F)) *
+                                           squared(cell_m);
+      facade.set(s, {corner, old.normal, old.along, old.up, grid_of(s).x, grid_of(s).y, columns.begin(s),
+                     places.begin(s)});
+    });
+    group.for_each(columns.size(s), [&](u32 c) { wall.set(columns.begin(s) + c, s); });
   });
 
   device.sum_by(scene.voxels.count, cells, [=] ROOMCUT_KERNEL(u32 v, Adder<WallCell> add) {
@@ -78,7 +80,7 @@ Elevation draw_elevation(Arena& arena, const Scene& scene) {
     const i32 relief = round_to_int(place.z * WallCell::kUnitsPerMetre);
     if (cell != kNone) add(cell, {1, static_cast<u32>(relief), scene.voxels.color[v].as<u32>()});
   });
-  return {cell_m, facade, wall, cells};
+  return {cell_m, facade, wall, cells, columns.total()};
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

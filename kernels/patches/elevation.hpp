@@ -45,6 +45,9 @@ struct Elevation {
   View<Facade> facade;  ///< of each surface
   View<u32> wall;       ///< of each column: its surface, or kNone for one that is not in use
   View<WallCell> cells;
+  View<u32> wanted_columns;  ///< one number; no column from it on is in use
+
+  Count columns() const { return {wanted_columns, wall.count()}; }
 };
 
 /// Costs no host wait. The cells are at most half as many as the voxels, which is several times what a room

@@ -15,21 +15,22 @@ ROOMCUT_HD bool overlap(const Rectangle& a, const Rectangle& b) {
 /// For each cell, the column of the rectangle that it is in, of those that no better one overlaps, or kNone.
 View<u32> choose_rectangles(Arena& arena, const Elevation& elevation, View<Rectangle> traced) {
   const auto owner = arena.filled<u32>(elevation.cells.size(), kNone);
-  arena.device().for_each(traced.count(), [=] ROOMCUT_KERNEL(u32 c) {
+  arena.device().for_each_group(elevation.columns(), [=] ROOMCUT_KERNEL(Group & group, u32 c) {
     if (elevation.wall[c] == kNone || traced[c].score == 0) return;
     const Facade facade = elevation.facade[elevation.wall[c]];
     const Rectangle own = traced[c];
-    for (i32 x = greatest(own.left - kMostColumns, 0); x < least(own.right, facade.columns); ++x) {
-      const u32 other = facade.first_column + static_cast<u32>(x);
-      if (pack(ordered(traced[other].score), other) > pack(ordered(own.score), c) &&
-          overlap(own, traced[other]))
-        return;
-    }
-    for (i32 x = own.left; x <= own.right; ++x) {
-      for (i32 y = own.bottom; y <= own.top; ++y) {
-        if (facade.cell_at(x, y) != kNone) owner.atomic_min(facade.cell_at(x, y), c);
-      }
-    }
+    const i32 first = greatest(own.left - kMostColumns, 0);
+    const i32 better = group.sum(least(own.right, facade.columns) - first, [&](u32 k) {
+      const u32 other = facade.first_column + first + k;
+      return i32{pack(ordered(traced[other].score), other) > pack(ordered(own.score), c) &&
+                 overlap(own, traced[other])};
+    });
+    if (better != 0) return;
+    const i32 rows = own.top - own.bottom + 1;
+    group.for_each((own.right - own.left + 1) * rows, [&](i32 k) {
+      const u32 cell = facade.cell_at(own.left + k / rows, own.bottom + k % rows);
+      if (cell != kNone) owner.atomic_min(cell, c);
+    });
   });
   return owner;
 }

@@ -70,7 +70,7 @@ ROOMCUT_HD u64 in_threes(u64 mask) {
 
 WallMarks mark_walls(Arena& arena, const Elevation& elevation, u32 cues) {
   const auto masks = arena.make<u64>(elevation.wall.size() * WallMarks::kKinds);
-  arena.device().for_each_group(elevation.wall.count(), [=] ROOMCUT_KERNEL(Group & group, u32 c) {
+  arena.device().for_each_group(elevation.columns(), [=] ROOMCUT_KERNEL(Group & group, u32 c) {
     if (elevation.wall[c] == kNone) return;
     const Facade facade = elevation.facade[elevation.wall[c]];
     const auto x = static_cast<i32>(c - facade.first_column);

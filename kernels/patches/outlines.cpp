@@ -238,7 +238,7 @@ View<Rectangle> trace_outlines(Arena& arena, const Elevation& elevation, bool us
   Arena scratch(device);
   const u32 cues = use_color ? kCues : kColor;
   const WallMarks marks = mark_walls(scratch, elevation, cues);
-  device.for_each_group(wall.count(), [=] ROOMCUT_KERNEL(Group & group, u32 c) {
+  device.for_each_group(elevation.columns(), [=] ROOMCUT_KERNEL(Group & group, u32 c) {
     if (wall[c] == kNone) return;
     const Facade facade = elevation.facade[wall[c]];
     const WallMarks own = marks.of(facade);
