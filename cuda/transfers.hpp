@@ -19,9 +19,9 @@ class Transfers {
   /// Sets the bytes aside as they are at this point of the stream, or sends them to a pinned `host`. Never
   /// waits.
   void download(std::byte* host, const std::byte* device, std::size_t bytes);
-  /// Waits for the stream, and delivers the downloads in order.
+  /// Waits for the stream, and delivers the downloads that were set aside.
   void finish();
-  /// Waits for the stream, and drops the downloads.
+  /// Waits for the stream, and drops those.
   void abandon() noexcept;
 
  private:

@@ -144,10 +144,12 @@ class Device {
 
   /// `host` has been read when this returns.
   static void copy_in(void* device, const void* host, std::size_t bytes) { copy(device, host, bytes); }
-  /// `host` must live until the next wait, and holds the bytes only after it.
+  /// `host` must live until the next wait or `abandon`, and holds the bytes only after a wait. Copies between
+  /// two waits must not overlap there.
   static void copy_out(void* host, const void* device, std::size_t bytes) { copy(host, device, bytes); }
   static void wait() {}
-  /// After an exception: ends queued work, dropping copies to the host, and leaves the device usable.
+  /// After an exception: ends queued work, perhaps without its copies to the host, and leaves the device
+  /// usable.
   void abandon() noexcept { clock_ = {}; }
 
   /// Charges the work queued from here on to `stage`, a string literal.

@@ -48,7 +48,7 @@ void PhotoView::validate() const {
   require(rgb != nullptr, "the photo's rgb is null");
 }
 
-FloorOptions FloorOptions::paper() { return {.rules = Rules::kPaper, .refine = Refinement::kMerge}; }
+FloorOptions FloorOptions::paper() { return {.rules = Rules::kPaper}; }
 
 void FloorOptions::validate() const {
   require(threshold > 0 && threshold < 1, "threshold must be above 0 and below 1");

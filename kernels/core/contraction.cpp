@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "kernels/core/key_table.hpp"
+
 namespace roomcut::ROOMCUT_TARGET {
 namespace {
 
@@ -52,13 +54,11 @@ void merge_edges(Device& device, const ClusterGraph<B>& graph) {
   };
   const auto merge = [=] ROOMCUT_KERNEL(u32 e) {
     const Link link = edges.link[e];
-    const u32 slots = 2 * graph.live[ClusterGraph<B>::kEdges];
     const u64 key = pack(link.a, link.b);
-    // The first slot tried follows the order of the nodes, so that cores seldom want the same cache line.
-    const auto near = static_cast<u32>(static_cast<float>(link.a) * static_cast<float>(slots) /
-                                       static_cast<float>(graph.live[ClusterGraph<B>::kNodes]));
-    u32 s = least(near + scrambled(key) % 256, slots - 1);
-    for (u64 probe = 1;; s = scaled_to(scrambled(key + probe++ * 0x9E3779B97F4A7C15ULL), slots)) {
+    const Vicinity near =
+        Vicinity::of(link.a, graph.live[ClusterGraph<B>::kNodes], 2 * graph.live[ClusterGraph<B>::kEdges]);
+    for (u32 probe = 0;; ++probe) {
+      const u32 s = near.slot(key, probe);
       u32 first = graph.slots.atomic_load(s);
       if (first == kNone) first = graph.slots.atomic_cas(s, kNone, e);
       if (first == kNone) return;

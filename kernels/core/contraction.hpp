@@ -233,9 +233,8 @@ void find_best_edges(Device& device, const ClusterGraph<B>& graph, const Rule& r
 ///
 /// A rule may also have:
 /// - `least_score(round)`: edges that score less wait for a later round;
-/// - `kHastyRounds` and `promise(border)`, for a score that is dear: in so many first rounds, a cluster has
-/// only
-///   its most promising edge scored;
+/// - `kHastyRounds` and `promise(border)`, for a score that is dear: in so many first rounds, a cluster
+///   has only its most promising edge scored;
 /// - `kSlightGrowth`: a cluster's edges keep their scores until its weight has grown by this share;
 /// - `local(link)`: the link as it breaks ties, for a graph that is several set side by side.
 template <class Rule, class B>

@@ -26,6 +26,8 @@ struct ObjectSums {
   i64 voxels, roughness;
 };
 
+ROOMCUT_HD i32 in_steps(float value) { return round_to_int(value * kSumSteps); }
+
 Loose gather_loose(Arena& arena, const Scene& scene, const Neighbours& neighbours, View<Normal> normals,
                    const Segments& segments, bool colored) {
   const auto object = arena.make<u32>(scene.voxels.count);
@@ -131,11 +133,11 @@ LinkedAtoms find_atoms(Arena& arena, Arena& for_contacts, const Scene& scene, co
   const auto bulk = arena.filled<Bulk>(count);
   const auto whole = arena.make<Whole>(count);
   const auto wholes = measure_wholes(scratch, scene, segments);
-  device.sum_by(voxels, bulk, [=] ROOMCUT_KERNEL(u32 v, Adder<Bulk> add) {
+  device.for_each(voxels, [=] ROOMCUT_KERNEL(u32 v) {
     if (!loose.has(v)) return of_voxel.set(v, kNone);
     of_voxel.set(v, firsts.begin(root[v]));
     if (root[v] == v) whole.set(of_voxel[v], wholes[loose.voxel(v).patch]);
-    add(of_voxel[v], bulk_of(loose, scene.voxels, v));
+    bulk.atomic_sum(of_voxel[v], bulk_of(loose, scene.voxels, v));
   });
   const Atoms atoms{count, scene.voxels.size_m, colored, of_voxel, bulk, whole};
   return {atoms, measure_contacts(for_contacts, loose, root, partners, link_count, atoms, segments.part,

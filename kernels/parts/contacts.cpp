@@ -70,7 +70,7 @@ Contacts measure_contacts(Arena& arena, const Loose& loose, View<u32> root, cons
                           u32 count, const Atoms& atoms, View<u32> piece, View<u32> region) {
   Device& device = arena.device();
   const auto links = arena.make<Link>(count);
-  const auto seams = arena.filled<Seam>(count);
+  const auto seams = arena.filled<WideBorder>(count);
   const auto atom_of = atoms.of_voxel;
   device.for_each(root.count(), [=] ROOMCUT_KERNEL(u32 v) {
     for (u32 e = partners.links.begin(v), from = 0; e < partners.links.end(v); ++e, ++from) {
@@ -79,7 +79,7 @@ Contacts measure_contacts(Arena& arena, const Loose& loose, View<u32> root, cons
     }
   });
   const float per_m = 1 / atoms.voxel_m;
-  device.sum_by(root.count(), seams, [=] ROOMCUT_KERNEL(u32 v, Adder<Seam> add) {
+  device.for_each(root.count(), [=] ROOMCUT_KERNEL(u32 v) {
     if (partners.linked[v] == 0) return;
     const Loose::Voxel a = loose.voxel(v);
     const auto place = round_to_int(a.position * Moments::kUnitsPerMetre).as<u32>();
@@ -92,10 +92,10 @@ Contacts measure_contacts(Arena& arena, const Loose& loose, View<u32> root, cons
       Seam seam = seam_between(a, b, place, per_m);
       seam.in_one_piece = piece[a.patch] == piece[b.patch];
       seam.in_one_region = region[a.patch] == region[b.patch];
-      add(link, seam);
+      seams.atomic_sum(link, bits_as<WideBorder>(seam));
     }
   });
-  return {links, {reinterpret_cast<WideBorder*>(seams.data()), seams.size()}};
+  return {links, seams};
 }
 
 }  // namespace roomcut::ROOMCUT_TARGET

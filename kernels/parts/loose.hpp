@@ -24,6 +24,4 @@ struct Loose {
   ROOMCUT_KERNEL const Voxel& voxel(u32 v) const { return packed[place.begin(v)]; }
 };
 
-ROOMCUT_HD inline i32 in_steps(float value) { return round_to_int(value * kSumSteps); }
-
 }  // namespace roomcut::ROOMCUT_TARGET

@@ -29,6 +29,9 @@ ROOMCUT_KERNEL void tally_higher(Group& group, u32 count, i32 a, const Visit& vi
 /// Enters each pair of patches that touch in `table`, and counts their pairs of voxels in `pairs`.
 void count_pairs(Device& device, const Neighbours& neighbours, const Patches& patches, u32 shift,
                  KeyTable table, Span<u32> pairs) {
+  const auto slot_of = [=] ROOMCUT_KERNEL(u32 a, u32 b) {
+    return table.insert(u64{a} << shift | b, Vicinity::of(a, patches.count, table.slots()));
+  };
   device.for_each_group(patches.count, [=] ROOMCUT_KERNEL(Group & group, u32 a) {
     const auto met = group.scratch();
     for (u32 i = patches.members.ranges.begin(a), end = patches.members.ranges.end(a); i < end;) {
@@ -42,7 +45,7 @@ void count_pairs(Device& device, const Neighbours& neighbours, const Patches& pa
         count += around.count();
       }
       tally_higher(group, count, static_cast<i32>(a), [&](u32 b, u32 times) {
-        const u32 slot = table.insert(u64{a} << shift | b);
+        const u32 slot = slot_of(a, b);
         if (slot != kNone) pairs.set(slot, pairs[slot] + times);
       });
     }
@@ -50,8 +53,8 @@ void count_pairs(Device& device, const Neighbours& neighbours, const Patches& pa
   device.for_each(patches.of_voxel.count(), [=] ROOMCUT_KERNEL(u32 v) {
     for (u32 i = neighbours.ranges.begin(v) + neighbours.touching[v]; i < neighbours.ranges.end(v); ++i) {
       const u32 a = patches.of_voxel[v], b = patches.of_voxel[neighbours.voxel[i]];
-      const u32 slot = a != b ? table.insert(u64{least(a, b)} << shift | greatest(a, b)) : kNone;
-      if (slot != kNone) pairs.atomic_add(slot, u32{kPairsPerBridge});
+      const u32 slot = a != b ? slot_of(least(a, b), greatest(a, b)) : kNone;
+      if (slot != kNone) pairs.atomic_sum(slot, u32{kPairsPerBridge});
     }
   });
 }

@@ -139,7 +139,7 @@ void offer_to_props(Device& device, const Voxels& voxels, const Patches& patches
       const float gap = grid.fit[other].centre.z - grid.fit[p].centre.z;
       if (gap < 0 || fabsf(grid.fit[other].normal.z) < cos_deg(kTopDeg)) continue;
       if (static_cast<float>(grid.contacts[grid.object[other]].border[kFloor]) > held) return;
-      covered.atomic_add(own, patches.voxels(p));
+      covered.atomic_sum(own, patches.voxels(p));
       return top.atomic_min(own, pack(ordered(gap), grid.object[other]));
     }
   });

@@ -27,7 +27,7 @@ struct Plane {
 
   float scan_below;  ///< the share of all planes' area that is well below the plane's level
   bool is_deck;      ///< whether its space was found by it
-  bool under_floor;  ///< whether it is level, and within a slab's depth under another space's floor
+  bool under_floor;  ///< whether it is level, and within a slab's depth under a floor
 };
 
 /// The planar regions of some size, in the regions' order. One host wait.

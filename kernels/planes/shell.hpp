@@ -20,7 +20,6 @@ struct Shell {
 Shell find_room_shell(Arena& arena, u32 regions, u32 spaces, View<Plane> planes,
                       const SegmentOptions& options);
 
-/// For each group, its largest region of that structure, or kNone. `group_of` is of each region.
 struct LargestRegions {
   View<u64> ranked;
 
@@ -28,6 +27,7 @@ struct LargestRegions {
     return ranked[group] == 0 ? kNone : low_of(ranked[group]);
   }
 };
+/// For each group, its largest region of that structure, or kNone. `group_of` is of each region.
 LargestRegions find_largest(Arena& arena, const Regions& regions, const Shell& shell, u8 structure,
                             View<u32> group_of, u32 groups);
 

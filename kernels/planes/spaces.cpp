@@ -165,7 +165,7 @@ void assign_regions(Device& device, const Decks& floors, const Regions& regions,
   const auto floors_of_body =
       scratch.filled<u64>(regions.count);  // their number over the sum of their indices
   device.for_each(floors.live(), [=] ROOMCUT_KERNEL(u32 f) {
-    floors_of_body.atomic_add(bodies.of_region[floors.list[f].region], pack(1, f));
+    floors_of_body.atomic_sum(bodies.of_region[floors.list[f].region], pack(1, f));
   });
   device.for_each_group(regions.count, [=] ROOMCUT_KERNEL(Group & group, u32 r) {
     const u64 own = floors_of_body[bodies.of_region[r]];

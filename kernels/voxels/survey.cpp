@@ -15,6 +15,9 @@ constexpr double kPlaceM = kCellM / 1024;
 constexpr double kDenseM = 0.045;
 constexpr u32 kLeastSample = 120'000;
 constexpr u32 kMostStride = 16;
+// Nearly every point of a sample has a place of its own, and cores would queue for the lines that hold their
+// marks. An eighth of the places tells the spacing within 0.5%.
+constexpr u32 kPlaceThinning = 8;
 
 /// The greatest of each coordinate and of its negative, as integers that sort as the doubles do.
 struct Box {
@@ -78,14 +81,17 @@ Box find_box(Arena& arena, const Points& points, u32 stride, Span<Vec3d> sample)
 /// keys there were, within 0.2% of 50,000.
 struct Distinct {
   Span<u64> marks;
+  u32 thinning;  ///< a power of two; one key in so many is marked, by its hash
 
-  static Distinct make(Arena& arena, u32 most) {
-    return {arena.filled<u64>(least(most / 16 + 4096, kNone / 64))};
+  static Distinct make(Arena& arena, u32 most, u32 thinning) {
+    return {arena.filled<u64>(least(most / 16 + 4096, kNone / 64)), thinning};
   }
 
   ROOMCUT_KERNEL void mark(Vec3d at) const {
     const auto cell = Vec3d{floor(at.x), floor(at.y), floor(at.z)}.as<i64>().as<u64>();
-    const u32 bit = scaled_to(scrambled(cell.x + (cell.y << 21) + (cell.z << 42)), marks.count() * 64);
+    const u32 hash = scrambled(cell.x + (cell.y << 21) + (cell.z << 42));
+    if ((hash & (thinning - 1)) != 0) return;
+    const u32 bit = scaled_to(hash, marks.count() * 64);
     marks.atomic_or(bit / 64, u64{1} << bit % 64);
   }
 
@@ -95,7 +101,7 @@ struct Distinct {
     const double marked = marked_bits / power;
     double keys = 0;
     for (int term = 1; term <= 16; ++term) keys += (power *= marked) / term;
-    return keys;
+    return keys * thinning;
   }
 };
 
@@ -116,8 +122,8 @@ Survey survey_sample(Device& device, const Points& points, u32 stride) {
     extent.set(0, (box.high() + box.low()) * 0.5 + Vec3d{0.00731, 0.00677, 0.00613});
     extent.set(1, box.high() - box.low());
   });
-  const Distinct cells = Distinct::make(scratch, count);
-  const Distinct places = Distinct::make(scratch, count);
+  const Distinct cells = Distinct::make(scratch, count, 1);
+  const Distinct places = Distinct::make(scratch, count, stride > 1 ? kPlaceThinning : 1);
   device.for_each(count, [=] ROOMCUT_KERNEL(u32 i) {
     const Vec3d p = sample.empty() ? points.placed(i) : sample[i];
     if (!points.in_core(p)) return;

@@ -1,5 +1,6 @@
 // Moments, medians, the key table and grouping.
 #include <algorithm>
+#include <set>
 
 #include "kernels/core/median.hpp"
 #include "tests/devices/samples.hpp"
@@ -125,6 +126,28 @@ TEST_F(Core, TheKeyTableGivesEachKeyASlotOfItsOwnAndFindsNoOther) {
     EXPECT_EQ(get(table.overflowed)[0], 0U);
     for (u64& key : keys) key += u64{1} << bits;
     EXPECT_EQ(slots_of(arena, table, keys, false), std::vector<u32>(keys.size(), kNone));
+  }
+}
+
+/// Each key belongs to the node that its remainder by `crowd` names, of 100.
+std::vector<u32> slots_near(Arena& arena, KeyTable table, const std::vector<u64>& wanted, u32 crowd) {
+  const auto keys = arena.upload(wanted);
+  const auto slots = arena.make<u32>(keys.size());
+  arena.device().for_each(keys.count(), [=] ROOMCUT_KERNEL(u32 i) {
+    slots.set(i, table.insert(keys[i], Vicinity::of(99 - keys[i] % crowd, 100, table.slots())));
+  });
+  return download(arena.device(), slots);
+}
+
+TEST_F(Core, KeysThatCrowdIntoOneVicinityStillGetOneSlotEach) {
+  for (const auto& [bits, crowd] : {std::pair{3U, 100U}, {12U, 100U}, {12U, 1U}}) {
+    const auto keys = sample_values<u64>(5000, bits);
+    const KeyTable table = KeyTable::with_room(arena, u64{1} << bits);
+    const auto slots = slots_near(arena, table, keys, crowd);
+    const auto held = get(table.keys);
+    for (u32 i = 0; i < keys.size(); ++i) ASSERT_EQ(held.at(slots[i]), keys[i]);
+    EXPECT_EQ(held.size() - std::ranges::count(held, KeyTable::kEmpty),
+              std::set(keys.begin(), keys.end()).size());
   }
 }
 
