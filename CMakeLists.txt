@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(roomcut VERSION 0.1.1 LANGUAGES CXX)
+project(roomcut VERSION 0.1.2 LANGUAGES CXX)
 
 option(ROOMCUT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ROOMCUT_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
