@@ -52,13 +52,13 @@ void write_npy_array(OutputFile& file, const Shape& shape, std::string_view type
   file.write_at(header.size(), values);
 }
 
-std::vector<std::string> write_npy(OutputFile& file, const Labelled& scan, ThreadPool& offered) {
+std::vector<std::string> write_npy(OutputFile& file, const Labelled& scan, ThreadPool& pool) {
   // Most of the time is the system's, which lets one thread at a time write to a file. A second packs
   // meanwhile.
-  ThreadPool pool(std::min(2U, offered.threads()));
+  ThreadPool two(std::min(2U, pool.threads()));
   const LabelSpans& labels = scan.labels;
   write_npy_labels(file, {scan.size()}, labels.part.data(), labels.object.data(), labels.structure.data(),
-                   pool);
+                   two);
   return {};
 }
 

@@ -19,7 +19,8 @@ ROOMCUT_HD Seam seam_between(const Loose::Voxel& a, const Loose::Voxel& b, Tripl
   const Vec3 offset = a.position - b.position, tones = a.tone - b.tone;
   const Vec3 in_voxels = offset * per_m;
   const float along_a = dot(a.outward, in_voxels), along_b = dot(b.outward, in_voxels);
-  // Each is within a few voxels or tones of 0, so it needs no clamp.
+  // Each is from 0 to a few voxels or tones, so it needs neither a clamp nor a floor.
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings)
   const auto steps = [](float value) { return static_cast<i32>(value * kSumSteps + 0.5F); };
   place = place - (offset * (Moments::kUnitsPerMetre / 2)).as<i32>().as<u32>();
   return {.pairs = 1,
