@@ -31,6 +31,8 @@ void decode_jpeg(std::string_view file, Image& image, Effort effort) {
   int sampling = 0;
   int space = 0;
   check(tjDecompressHeader3(decoder.get(), bytes, file.size(), &width, &height, &sampling, &space));
+  // TurboJPEG takes a file that ends within its header for one of tables alone, and gives no size.
+  if (width == 0) io::refuse("the JPEG ends before its picture starts; copy or export it again");
   const bool grey = space == TJCS_GRAY;
   image.reshape(width, height, grey ? 1 : 3, io::Scalar::kUint8);
   if (effort == Effort::kCheck && file.ends_with("\xFF\xD9")) return;
