@@ -72,7 +72,8 @@ struct Scores {
   Score matched{};  ///< of both, but only between objects that the labels have right
 
   void count(Relation relation, std::size_t Score::* what) {
-    ++((relation == Relation::kTouches ? touch : support).*what);
+    Score& kind = relation == Relation::kTouches ? touch : support;  // unnamed, gcc 12 copies it
+    ++(kind.*what);
     ++(both.*what);
   }
   void print() const {

@@ -6,7 +6,7 @@ packages=(
   g++ cmake ninja-build ccache time curl ffmpeg
   libbenchmark-dev libcli11-dev libdeflate-dev libeigen3-dev libexpat1-dev libfast-float-dev libfmt-dev
   libgmock-dev libgtest-dev liblzf-dev libpng-dev libturbojpeg0-dev libyaml-dev nlohmann-json3-dev zlib1g-dev
-  python3-dev python3-ezdxf python3-numpy python3-pil python3-pytest python3-rdflib python3-venv
+  python3-dev python3-ezdxf python3-numpy python3-pytest python3-venv
 )
 
 if ! command -v apt-get >/dev/null; then
@@ -34,10 +34,10 @@ if ((${#missing[@]})); then
   "${as_root[@]}" apt-get -qq install --no-install-recommends "${missing[@]}"
 fi
 
-# Debian 12 lacks these, or has them too old.
+# Debian 12 lacks these, or has them too old. rdflib needs a later pyparsing than it asks for.
 from_pypi=('nanobind==2.12.*')
 [[ -z ${ROOMCUT_TEST_PACKAGES:-} ]] ||
-  from_pypi+=(distributed 'ezdxf==1.*' 'laspy[lazrs]==2.*' matplotlib 'plyfile==1.*' rosbags safetensors
-    scikit-build-core scikit-learn)
+  from_pypi+=(distributed 'ezdxf==1.*' 'laspy[lazrs]==2.*' matplotlib 'pillow==12.*' 'plyfile==1.*'
+    'pyparsing>=3.1' 'rdflib==7.*' rosbags safetensors scikit-build-core scikit-learn)
 [[ -x .env-apt/bin/python3 ]] || /usr/bin/python3 -m venv --system-site-packages .env-apt
 .env-apt/bin/python3 -m pip install --quiet "${from_pypi[@]}"
